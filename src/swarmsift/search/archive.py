@@ -1,6 +1,7 @@
 """Everything that one engine has scored, and the best of it."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,19 +26,23 @@ class Archive:
         self._front: dict[int, tuple[bytes, float]] = {}
         self._history: list[tuple[int, float, int, float]] = []
 
-    def fitness(self, score: float, size: int) -> float:
+    def fitness(self, scores: Iterable[float], sizes: list[int]) -> Iterable[float]:
         """What the search maximises."""
-        weight = self.size_penalty
-        return (1 - weight) * score + weight * (1 - size / self._n_columns) if weight else score
+        if not (weight := self.size_penalty):
+            return scores
+        rest, n_columns = 1 - weight, self._n_columns
+        return [
+            rest * score + weight * (1 - size / n_columns) for score, size in zip(scores, sizes, strict=True)
+        ]
 
     def add(self, batch: Batch, scores: list[float], sizes: list[int]) -> list[int]:
         """Count newly scored subsets; a size of -1 marks one that may not be returned.
 
         Returns the rows that left a trace: those that entered the front, and those that failed.
         """
-        front, notable = self._front, []
-        for row, (score, size) in enumerate(zip(scores, sizes, strict=False)):
-            self.n_evals += 1
+        front, notable, before = self._front, [], self.n_evals
+        for row, score in enumerate(scores):
+            size = sizes[row]
             self.since_gain += size >= 0
             if score != score:
                 self.n_failed += 1
@@ -45,13 +50,15 @@ class Archive:
                 if self.best is None and size >= 0:
                     self.best = batch[row].copy()
             elif size >= 0 and (size not in front or score > front[size][1]):
+                self.n_evals = before + row + 1
                 self._improve(batch[row], score, size)
                 notable.append(row)
+        self.n_evals = before + len(scores)
         return notable
 
     def _improve(self, mask: Mask, score: float, size: int) -> None:
         self._front[size] = np.packbits(mask).tobytes(), score
-        fitness = self.fitness(score, size)
+        (fitness,) = self.fitness([score], [size])
         if self._history:
             _, _, best_size, best_fitness = self._history[-1]
             if (fitness, -size) <= (best_fitness, -best_size):

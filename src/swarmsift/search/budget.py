@@ -1,6 +1,5 @@
 """When a search has to stop."""
 
-import math
 import sys
 import time
 from collections.abc import Callable
@@ -53,7 +52,6 @@ class Budget:
         self.n_evals = 0
         self._reason: str | None = None
         self._started = time.monotonic()
-        self._deadline = math.inf if time_limit is None else self._started + time_limit
         self._expected: int | None = None
         self._bar = ProgressBar() if verbose else None
 
@@ -72,7 +70,7 @@ class Budget:
         if self._reason is None:
             if self.max_evals is not None and self.n_evals >= self.max_evals:
                 self._reason = "max_evals"
-            elif time.monotonic() >= self._deadline:
+            elif self.time_limit is not None and self.elapsed >= self.time_limit:
                 self._reason = "time_limit"
         return self._reason
 

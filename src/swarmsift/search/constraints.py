@@ -140,8 +140,8 @@ class Constraints:
         return whole
 
     def expand_batch(self, batch: Batch) -> Batch:
-        if not isinstance(batch, Flips):
-            return self.expand(batch)
         if self._all_free:
             return batch
+        if not isinstance(batch, Flips):
+            return self.expand(batch)
         return Flips(self.expand(batch.parent), np.where(batch.bits < 0, -1, self.free[batch.bits]))

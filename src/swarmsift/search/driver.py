@@ -38,14 +38,14 @@ def _run_once(strategy: Strategy, engine: "Engine", space: Space) -> bool:
     # Enough random neighbours to have tried nearly all; far more where stalling ends the search for good.
     idle_limit = min(4 * space.n_bits, 1000) * (1 if space.max_evals else 20)
     idle_batches = idle_rows = 0
-    archive, answer = engine.archive, None
+    archive, ledger, answer = engine.archive, engine.ledger, None
     steps: Any = strategy.search(space, engine.rng)
     if not isinstance(steps, Generator):
         raise ValueError(
             f"{type(strategy).__name__}.search must be a generator: masks, scores = yield masks."
         )
     with closing(steps):
-        while not engine.ledger.stopped:
+        while not ledger.stopped:
             try:
                 proposal = steps.send(answer)
             except StopIteration:
@@ -56,7 +56,7 @@ def _run_once(strategy: Strategy, engine: "Engine", space: Space) -> bool:
                 idle_batches = idle_rows = 0
                 continue
             idle_batches += 1
-            idle_rows += max(1, len(answer[1]))
+            idle_rows += len(answer[1]) or 1
             if idle_batches >= _IDLE_BATCHES and idle_rows >= idle_limit:
                 return True
     return False

@@ -101,8 +101,11 @@ class Engine:
             if self.archive.best is None and fitness.max(initial=-math.inf) > -math.inf:
                 self._last_probe = whole[int(fitness.argmax())].copy()
             return batch, fitness
+        most = constraints.max_features
         if sizes and (
-            limits.has_costs or min(sizes) < constraints.min_features or max(sizes) > constraints.max_features
+            limits.has_costs
+            or min(sizes) < constraints.min_features
+            or (most < constraints.n_columns and max(sizes) > most)
         ):
             if isinstance(batch, Flips):
                 keys = _only(keys, limits.feasible(batch))
@@ -156,15 +159,15 @@ def _only(keys: list[int], wanted: Mask) -> list[int]:
 def _checked(batch: Any, n_bits: int) -> Batch:
     """The batch with the right types and shapes. One mask alone is a batch of one."""
     if not isinstance(batch, Flips):
-        masks = np.asarray(batch, dtype=bool)
+        masks = np.asarray(batch, bool)
         if masks.ndim not in (1, 2) or masks.shape[-1] != n_bits:
             raise ValueError(f"A batch of masks must have shape (batch, {n_bits}), not {masks.shape}.")
         return masks[None] if masks.ndim == 1 else masks
-    parent, bits = np.asarray(batch.parent, dtype=bool), np.asarray(batch.bits, dtype=np.intp)
+    parent, bits = np.asarray(batch.parent, bool), np.asarray(batch.bits, np.intp)
     if parent.shape != (n_bits,) or bits.ndim != 2:
         raise ValueError(f"Flips need a parent of {n_bits} bits and one row of bit indices per subset.")
     if bits.shape[1] > 1:
         ordered = np.sort(bits, axis=1)
         if ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any():
             raise ValueError("A row of Flips names one bit twice; pad short rows with -1.")
-    return Flips(parent, bits)
+    return batch if parent is batch.parent and bits is batch.bits else Flips(parent, bits)

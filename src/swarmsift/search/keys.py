@@ -4,6 +4,8 @@ A subset's key is the integer that its bits spell, modulo a 128-bit prime. That 
 beyond them two subsets share a key with a chance of about 1e-38. A flip changes the key by one addition.
 """
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,9 +24,14 @@ class Identifier:
         self._groups = widths if (widths > 1).any() else None
         self._widths = widths.tolist()
         self._last_parent = b"", 0, 0  # walks send the same parent many times
-        self._powers = [1]
-        for _ in range(len(widths) - 1):
-            self._powers.append(self._powers[-1] * 2 % PRIME)
+        self._bit_values = 1 << np.arange(len(widths), dtype=np.uint64) if len(widths) <= 64 else None
+
+    @cached_property
+    def _powers(self) -> list[int]:
+        powers = [1]
+        for _ in range(len(self._widths) - 1):
+            powers.append(powers[-1] * 2 % PRIME)
+        return powers
 
     def __call__(self, batch: Batch) -> tuple[list[int], list[int]]:
         if not isinstance(batch, Flips):
@@ -49,15 +56,10 @@ class Identifier:
         return keys, sizes
 
     def _of_masks(self, masks: Mask) -> tuple[list[int], list[int]]:
-        packed = np.packbits(masks, 1, "little")
-        if len(masks) == 1:
-            numbers = [int.from_bytes(packed.tobytes(), "little")]
-            keys = [numbers[0] % PRIME]
-        elif len(self._widths) <= 64:
-            words = np.zeros((len(masks), 8), dtype=np.uint8)
-            words[:, : packed.shape[1]] = packed
-            keys = numbers = words.view("<u8").ravel().tolist()
+        if self._bit_values is not None:
+            keys = numbers = masks.dot(self._bit_values).tolist()
         else:
+            packed = np.packbits(masks, 1, "little")
             data, step = packed.tobytes(), packed.shape[1]
             numbers = [int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step)]
             keys = [number % PRIME for number in numbers]

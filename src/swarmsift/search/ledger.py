@@ -13,7 +13,7 @@ from swarmsift.search.checkpoint import Journal
 from swarmsift.search.objective import Caller, Interrupted
 
 SKIP = -1  # in place of a key: a row that is not to be scored
-_NANS = repeat(math.nan)
+_UNSCORED = repeat(-math.inf)
 
 
 class Ledger:
@@ -43,7 +43,7 @@ class Ledger:
         archive, known = self._archive, self._archive.scores
         fresh: dict[int, int] = {}
         for row, key in enumerate(keys):
-            if key not in known and key not in fresh and key != SKIP:
+            if key not in known and key != SKIP:
                 fresh[key] = row
         if fresh:
             ranked_sizes = sizes if feasible is None else np.where(feasible, sizes, -1).tolist()
@@ -57,12 +57,12 @@ class Ledger:
                 )
                 known.update(zip(part_keys, scores, strict=False))
             self._report(before)
-        return self._fitness(map(known.get, keys, _NANS), sizes)
+        return self._fitness(map(known.get, keys, _UNSCORED), sizes)
 
     def stream(self, masks: Mask, sizes: list[int]) -> Scores:
         """Score subsets that never recur, remembering only those that improve the front."""
         archive, journal = self._archive, self._journal
-        all_scores, before = [math.nan] * len(masks), archive.n_evals
+        all_scores, before = [-math.inf] * len(masks), archive.n_evals
         for chunk in self._chunks(masks, len(masks)):
             part, position = masks[chunk], archive.n_evals
             scores = journal.replay_stream(position, len(part))
@@ -102,16 +102,18 @@ class Ledger:
     def _chunks(self, batch: Batch, count: int, *, counted: bool = True) -> Iterator[slice]:
         """Slices of `count` new subsets, cut so that any limit on their number falls at the end of one."""
         archive, budget, start = self._archive, self._budget, 0
-        patience = budget.patience or math.inf
+        patience = budget.patience if counted else None
         while start < count and not self.stopped:
             size = min(count - start, self._call.chunk_size(batch))
-            if counted:
-                size = int(min(size, self.room, max(1, patience - archive.since_gain)))
+            if counted and size > 1:
+                size = int(min(size, self.room))
+            if patience:
+                size = min(size, max(1, patience - archive.since_gain))
             before = archive.n_evals
             yield slice(start, start + size)
             start += size
             budget.spend(archive.n_evals - before, archive.best_score)
-            if archive.since_gain >= patience:
+            if budget.patience and archive.since_gain >= budget.patience:
                 budget.stop("patience")
 
     def _measure(self, batch: Batch, keys: list[int]) -> list[float]:
@@ -137,9 +139,10 @@ class Ledger:
             return interruption.scores
 
     def _fitness(self, scores: Iterable[float], sizes: list[int]) -> Scores:
-        if self._archive.size_penalty:
-            scores = map(self._archive.fitness, scores, sizes)
-        return np.fmax(np.fromiter(scores, float, len(sizes)), -math.inf)  # fmax turns NaN into -inf
+        archive = self._archive
+        fitness = np.fromiter(archive.fitness(scores, sizes), float, len(sizes))
+        # fmax turns NaN into -inf. Besides failures, a penalty of 1 gives NaN, as 0 * inf.
+        return np.fmax(fitness, -math.inf) if archive.n_failed or archive.size_penalty == 1 else fitness
 
     def _report(self, n_evals_before: int) -> None:
         archive = self._archive

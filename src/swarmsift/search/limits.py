@@ -1,6 +1,7 @@
 """Bounds on the size and the cost of a subset, and the repair of subsets that break them."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -27,9 +28,9 @@ class Limits:
         self.has_costs = self.max_cost < math.inf
         self.has_groups = bool((widths > 1).any())
         # No feasible subset has fewer bits than `min_bits` or more than `max_bits`.
-        self.min_bits = int(np.searchsorted(np.r_[0, np.sort(widths)[::-1]].cumsum(), least))
-        fits = (np.sort(widths).cumsum() <= most) & (np.sort(costs).cumsum() <= max_cost)
-        self.max_bits = int(fits.sum())
+        ascending = np.sort(widths)
+        self.min_bits = _fewest_to_reach(least, ascending[::-1])
+        self.max_bits = int(((ascending.cumsum() <= most) & (np.sort(costs).cumsum() <= max_cost)).sum())
 
     def sizes(self, batch: Batch) -> NDArray[np.int64]:
         if self.has_groups or isinstance(batch, Flips):
@@ -67,7 +68,7 @@ class Limits:
         """One feasible subset, or None where there is none."""
         mask = np.zeros(self.n_bits, dtype=bool)
         order = np.argsort(self.costs / self.widths, kind="stable")
-        mask[order[: np.searchsorted(np.r_[0, self.widths[order]].cumsum(), self.least)]] = True
+        mask[order[: _fewest_to_reach(self.least, self.widths[order])]] = True
         if self.feasible(mask):
             return mask
         return self._cheapest_by_width() if self.has_groups and self.least <= self.most else None
@@ -94,29 +95,33 @@ class Limits:
         Bits of `prefer` are usually dropped last. Without that, a method that proposes 1,500 of 3,000
         features under a bound of three would be a random search.
         """
-        feasible = self.feasible(masks)
-        if feasible.all():
+        if not len(rows := (~self.feasible(masks)).nonzero()[0]):
             return masks
-        broken = masks[~feasible]
+        broken = masks.take(rows, 0)
         order = self._keeping_order(broken, rng, prefer)
-        sizes = self.widths[order].cumsum(axis=1)
-        longest = ((sizes <= self.most) & (self.costs[order].cumsum(axis=1) <= self.max_cost)).sum(axis=1)
-        shortest = (sizes < self.least).sum(axis=1) + (self.least > 0)
-        lengths = np.minimum(np.maximum(broken.sum(axis=1), shortest), longest)
-        mended = np.zeros_like(broken)
-        mended[np.arange(len(order))[:, None], order] = np.arange(order.shape[1]) < lengths[:, None]
-        for row in np.flatnonzero(shortest > longest):
-            mended[row] = self._complete(mended[row], order[row], rng)
+        lengths = np.maximum(broken.sum(axis=1), self.min_bits)
+        short: Iterable[int] = ()
+        if self.has_groups or self.has_costs:  # otherwise any `min_bits` to `max_bits` bits will do
+            sizes = self.widths[order].cumsum(axis=1)
+            longest = ((sizes <= self.most) & (self.costs[order].cumsum(axis=1) <= self.max_cost)).sum(axis=1)
+            shortest = (sizes < self.least).sum(axis=1) + (self.least > 0)
+            lengths, short = (
+                np.minimum(np.maximum(lengths, shortest), longest),
+                np.flatnonzero(shortest > longest),
+            )
         masks = masks.copy()
-        masks[~feasible] = mended
+        masks[rows] = False
+        masks[rows[:, None], order] = np.arange(order.shape[1]) < lengths[:, None]
+        for row in short:
+            masks[rows[row]] = self._complete(masks[rows[row]], order[row], rng)
         return masks
 
     def _keeping_order(self, masks: Mask, rng: np.random.Generator, prefer: Mask | None) -> Indices:
         """Each row's first `max_bits` bits: preferred ones, its other own, then the rest, each shuffled."""
         tiers = 2 - masks.astype(np.int8)
         if prefer is not None:
-            bits = np.flatnonzero(prefer)
-            tiers[:, bits] -= masks[:, bits] & (rng.random((len(masks), len(bits))) < _LOYALTY)
+            bits = prefer.nonzero()[0]
+            tiers[:, bits] -= masks.take(bits, 1) & (rng.random((len(masks), len(bits))) < _LOYALTY)
         if self.n_bits <= _WIDE:
             return (tiers + rng.random(masks.shape)).argsort(axis=1)[:, : self.max_bits]
         order = np.empty((len(masks), self.max_bits), dtype=np.intp)
@@ -147,6 +152,11 @@ class Limits:
                 if (allowed := np.flatnonzero(self.feasible(swaps))).size:
                     mask = swaps[rng.choice(allowed)]
         return mask
+
+
+def _fewest_to_reach(total: int, widths: NDArray[np.int64]) -> int:
+    """How many of the first widths sum to `total` or more."""
+    return int(widths.cumsum().searchsorted(total)) + 1 if total > 0 else 0
 
 
 def totals(batch: Batch, values: NDArray) -> NDArray:

@@ -72,10 +72,12 @@ class Caller:
 
     def chunk_size(self, batch: Batch) -> int:
         size = getattr(self._objective, "batch_size", None) or self._paced
-        return size if self._score_flips and isinstance(batch, Flips) else min(size, self._most_masks)
+        if size <= self._most_masks or (self._score_flips and isinstance(batch, Flips)):
+            return size
+        return self._most_masks
 
     def __call__(self, batch: Batch) -> list[float]:
-        started = time.perf_counter()
+        count, started = len(batch), time.perf_counter()
         if not isinstance(batch, Flips):
             answer = self._objective.score(batch)
         elif self._score_flips:
@@ -83,10 +85,10 @@ class Caller:
         else:
             answer = self._objective.score(batch.dense())
         if time.perf_counter() - started > _SECONDS_PER_CALL:
-            self._paced = max(1, len(batch) // 2)
-        elif len(batch) == self._paced:
+            self._paced = max(1, count // 2)
+        elif count == self._paced:
             self._paced *= 2
         scores = np.asarray(answer, dtype=float)
-        if scores.shape != (len(batch),):
-            raise ValueError(f"The objective gave scores of shape {scores.shape} for {len(batch)} subsets.")
+        if scores.shape != (count,):
+            raise ValueError(f"The objective gave scores of shape {scores.shape} for {count} subsets.")
         return scores.tolist()

@@ -28,7 +28,7 @@ class Swarm:
         """Take the new positions. Only a strictly higher score replaces p or g."""
         self.x, self.scores = positions, scores
         if len(better := (scores > self.p_scores).nonzero()[0]):
-            self.p[better], self.p_scores[better] = positions[better], scores[better]
+            self.p[better], self.p_scores[better] = positions.take(better, 0), scores[better]
         self.stalls += 1
         if scores[scores.argmax()] > self.g_score:
             self.lead_from_positions()
@@ -49,14 +49,15 @@ class VelocityStrategy(PopulationStrategy):
         self, v: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, rng: np.random.Generator
     ) -> None:
         """v <- clip(w v + c1 U (p - x) + c2 U (g - x)), in place."""
-        v *= self.inertia
+        if self.inertia != 1:
+            v *= self.inertia
+        x = x.astype(np.float32, copy=False)
         for best, weight in ((p, self.cognitive), (g, self.social)):
-            pull = np.subtract(best, x, dtype=np.float32)
-            pull *= uniform(v.shape, rng)
+            pull = uniform(v.shape, rng)
+            pull *= best.astype(np.float32, copy=False) - x
             pull *= weight
             v += pull
-        np.minimum(v, self.max_velocity, out=v)
-        np.maximum(v, -self.max_velocity, out=v)
+        v.clip(-self.max_velocity, self.max_velocity, out=v)
 
     def fly(self, swarm: Swarm, rng: np.random.Generator) -> Mask:
         """One step of binary PSO: the masks to score next."""
@@ -66,7 +67,7 @@ class VelocityStrategy(PopulationStrategy):
 
 def sample_bits(velocities: np.ndarray, rng: np.random.Generator) -> Mask:
     """Set each bit with probability 1 / (1 + exp(-v)), written with tanh, which cannot overflow."""
-    return 2 * uniform(velocities.shape, rng) - 1 < np.tanh(velocities / 2)
+    return 2 * uniform(velocities.shape, rng) - 1 < np.tanh(velocities * 0.5)
 
 
 def real_positions(masks: Mask, threshold: float, rng: np.random.Generator) -> np.ndarray:
@@ -78,6 +79,6 @@ def real_positions(masks: Mask, threshold: float, rng: np.random.Generator) -> n
 def follow_repairs(positions: np.ndarray, masks: Mask, threshold: float) -> np.ndarray:
     """Move the coordinates that the constraints overruled to the middle of their side, in place."""
     overruled = (positions > threshold) != masks
-    if overruled.any():
+    if np.count_nonzero(overruled):
         positions[overruled] = (threshold + masks[overruled]) / 2
     return positions

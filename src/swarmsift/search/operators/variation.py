@@ -6,6 +6,9 @@ import numpy as np
 
 from swarmsift.search.batches import Indices, Mask
 
+# From this many bits on, partitioning row by row is quicker than sorting all rows.
+_WIDE = 200
+
 
 def round_half_up(value: float) -> int:
     return math.floor(value + 0.5)
@@ -16,11 +19,19 @@ def uniform(shape: int | tuple[int, ...], rng: np.random.Generator) -> np.ndarra
     return rng.random(shape, dtype=np.float32)
 
 
-def pick(pools: Mask, counts: Indices, rng: np.random.Generator) -> Mask:
-    """For each row, `counts` random bits of its pool, or all of a smaller pool."""
-    keys = rng.random(pools.shape) + ~pools
-    cutoffs = np.sort(keys, axis=1)[np.arange(len(keys)), np.minimum(counts, pools.shape[1]) - 1]
-    return (keys <= cutoffs[:, None]) & pools & (counts > 0)[:, None]
+def pick(pools: Mask, counts: Indices | list[int], rng: np.random.Generator) -> Mask:
+    """For each row, `counts` random bits of its pool, or all of a smaller pool. No count may exceed a row."""
+    n_rows, n_bits = pools.shape
+    keys = rng.random(pools.shape)
+    np.maximum(keys, ~pools, out=keys)
+    ranked = np.empty((n_rows, n_bits + 1))
+    ranked[:, :-1], ranked[:, -1] = keys, 1.0
+    if n_bits < _WIDE:
+        ranked.sort()
+    else:
+        for row, count in zip(ranked, counts, strict=True):
+            row.partition(count)
+    return keys < ranked[np.arange(n_rows), counts][:, None]
 
 
 def of_sizes(sizes: Indices, n_bits: int, rng: np.random.Generator) -> Mask:
@@ -45,5 +56,6 @@ def mutate(masks: Mask, rate: float, rng: np.random.Generator) -> Mask:
 
 def tournaments(merits: np.ndarray, count: int, rng: np.random.Generator) -> Indices:
     """The winners of `count` tournaments of two."""
-    first, second = (rng.random((2, count)) * len(merits)).astype(np.intp)
-    return np.where(merits[second] > merits[first], second, first)
+    drawn = (rng.random((2, count)) * len(merits)).astype(np.intp)
+    rivals = merits.take(drawn)
+    return np.where(rivals[1] > rivals[0], drawn[1], drawn[0])

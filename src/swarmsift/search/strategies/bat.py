@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from swarmsift.search.batches import Indices
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.variation import pick
 from swarmsift.search.space import Space
@@ -42,40 +41,53 @@ class Bat(PopulationStrategy):
         size, n_bits = self.swarm_size, space.n_bits
         fastest = self.max_velocity or max(1, n_bits // 3)
         loudest = max(self.min_loudness, self.max_loudness or math.ceil(n_bits / 5))
-        velocities = np.ones(size, dtype=np.intp)
-        loudness, pulse = np.full(size, float(loudest)), np.full(size, self.pulse_rate)
-        x, scores = yield self.first_masks(size, n_bits, rng)
-        g, g_score = x[scores.argmax()].copy(), scores.max()
+        longest, band = min(loudest, n_bits), self.max_frequency - self.min_frequency
+        # Lists and loops, since on five bats they are quicker than calls to NumPy.
+        velocities, loudness, pulse = [1] * size, [float(loudest)] * size, [self.pulse_rate] * size
+        mean_loudness = float(np.mean(loudness))
+        # The bits that may flip: a row for each bat's flight, for its own walk, and for its walk from g.
+        pools = np.ones((3 * size, n_bits), dtype=bool)
+        masks, scores = yield self.first_masks(size, n_bits, rng)
+        x, g, g_score = masks.copy(), masks[scores.argmax()].copy(), scores.max()
+        g_size = int(g.sum())
         for t, _ in enumerate(space.iterations(self.iterations, 250), start=1):
-            draws = rng.random((5, size))
-            frequencies = self.min_frequency + (self.max_frequency - self.min_frequency) * draws[0]
-            velocities = _whole(velocities + (g.sum() - x.sum(axis=1)) * frequencies, 1, fastest)
-            steps = _whole(draws[1:3].ravel() * (loudness.sum() / size), self.min_loudness, loudest)
+            pitches, own_walks, best_walks, pulses, chances = rng.random((5, size)).tolist()
+            apart = np.not_equal(x, g, out=pools[:size])
+            sizes, distances, counts = x.sum(axis=1).tolist(), apart.sum(axis=1).tolist(), []
+            for bat in range(size):
+                frequency = self.min_frequency + band * pitches[bat]
+                v = velocities[bat] = _whole(velocities[bat] + (g_size - sizes[bat]) * frequency, 1, fastest)
+                if v > distances[bat]:
+                    x[bat], pools[bat], v = g, True, min(v - distances[bat], n_bits)
+                counts.append(v)
+            counts += [
+                _whole(draw * mean_loudness, self.min_loudness, longest) for draw in own_walks + best_walks
+            ]
+            flips = pick(pools, counts, rng)
+            x ^= flips[:size]
+            near_best = [bat for bat in range(size) if pulses[bat] > pulse[bat]]
+            walks = x ^ flips[size:-size], g ^ flips[-size:].take(near_best, 0)
+            masks, scores = yield np.concatenate([x, *walks])
 
-            apart = x ^ g
-            surplus = velocities - apart.sum(axis=1)
-            pools = np.ones((3 * size, n_bits), dtype=bool)
-            pools[:size] = apart | (surplus > 0)[:, None]
-            flips = pick(pools, np.concatenate([np.where(surplus > 0, surplus, velocities), steps]), rng)
-            x = np.where((surplus > 0)[:, None], g, x) ^ flips[:size]
-            near_best = (draws[3] > pulse).nonzero()[0]
-            masks, scores = yield np.concatenate([x, x ^ flips[size:-size], g ^ flips[-size:][near_best]])
-
-            rows = np.arange(size)
-            if scores.max() > g_score:
-                walks, rivals = rows + size, 2 * size + np.arange(len(near_best))
-                walks[near_best] = np.where(
-                    scores[rivals] > scores[walks[near_best]], rivals, walks[near_best]
-                )
-                accepted = (draws[4] < loudness) & (scores[walks] > g_score)
-                rows[accepted] = walks[accepted]
-                loudness[accepted] = np.maximum(self.min_loudness, self.loudness_decay * loudness[accepted])
-                pulse[accepted] = self.pulse_rate * (1 - math.exp(-self.pulse_growth * t))
-                if scores[leader := rows[scores[rows].argmax()]] > g_score:
-                    g, g_score = masks[leader], scores[leader]
-            x = masks[rows]
+            x = masks[:size].copy()
+            if scores[scores.argmax()] <= g_score:
+                continue
+            rows = list(range(size))
+            for bat in range(size):
+                walk = size + bat
+                if bat in near_best and scores[rival := 2 * size + near_best.index(bat)] > scores[walk]:
+                    walk = rival
+                if chances[bat] < loudness[bat] and scores[walk] > g_score:
+                    rows[bat], x[bat] = walk, masks[walk]
+                    loudness[bat] = max(self.min_loudness, self.loudness_decay * loudness[bat])
+                    pulse[bat] = self.pulse_rate * (1 - math.exp(-self.pulse_growth * t))
+            mean_loudness = float(np.mean(loudness))
+            if scores[leader := rows[scores[rows].argmax()]] > g_score:
+                g, g_score, g_size = masks[leader], scores[leader], int(masks[leader].sum())
 
 
-def _whole(values: np.ndarray, low: float, high: float) -> Indices:
+def _whole(value: float, low: float, high: float) -> int:
     """Round halves up, then clip."""
-    return np.minimum(np.maximum(np.floor(values + 0.5), low), high).astype(np.intp)
+    whole = math.floor(value + 0.5)
+    whole = low if whole < low else whole
+    return int(high if whole > high else whole)

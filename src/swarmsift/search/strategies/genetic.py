@@ -1,5 +1,6 @@
 """A simple genetic algorithm that follows Weka's GeneticSearch."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,21 +34,31 @@ class Genetic(PopulationStrategy):
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         size, n_bits = self.population_size, space.n_bits
         n_pairs = (size - 1) // 2
+        positions = np.arange(n_bits)
         masks, scores = yield self.first_masks(size, n_bits, rng)
         for _ in space.iterations(self.iterations, 20):
-            if scores.min() == scores.max():
+            elite = scores.argmax()
+            if len(tied := (scores == scores[elite]).nonzero()[0]) == size:
                 return
-            elite = np.lexsort((space.limits.sizes(masks), -scores))[0]
+            if len(tied) > 1:
+                elite = tied[space.limits.sizes(masks.take(tied, 0)).argmin()]
             draws = rng.random((5, n_pairs))
             wheel = roulette_weights(scores).cumsum()
-            mothers, fathers = wheel.searchsorted(draws[:2] * wheel[-1], side="right")
-            cuts = (1 + draws[2] * (n_bits - 1)).astype(np.intp) * (draws[3] < self.crossover)
-            children = cross(masks[mothers], masks[fathers], np.arange(n_bits) < cuts[:, None])
-            children = mutate(children, self.mutation, rng)
-            for pair in (mothers == fathers).nonzero()[0]:  # one flip in one copy, and nothing else
-                children[pair::n_pairs] = masks[mothers[pair]]
-                children[pair, int(draws[4, pair] * n_bits)] ^= True
-            masks, scores = yield np.concatenate([masks[[elite, elite]], children[: size - 2]])
+            mothers, fathers = wheel.searchsorted(draws[:2] * wheel[-1], side="right").tolist()
+            places, chances, flips = draws[2:].tolist()
+            cuts = [
+                int(1 + place * (n_bits - 1)) if chance < self.crossover else 0
+                for place, chance in zip(places, chances, strict=True)
+            ]
+            heads = positions < np.array(cuts)[:, None]
+            children = mutate(
+                cross(masks.take(mothers, 0), masks.take(fathers, 0), heads), self.mutation, rng
+            )
+            for pair in range(n_pairs):
+                if mothers[pair] == fathers[pair]:  # one flip in one copy, and nothing else
+                    children[pair::n_pairs] = masks[mothers[pair]]
+                    children[pair, int(flips[pair] * n_bits)] ^= True
+            masks, scores = yield np.concatenate([masks.take([elite, elite], 0), children[: size - 2]])
 
 
 def roulette_weights(scores: Scores) -> Scores:
@@ -55,11 +66,13 @@ def roulette_weights(scores: Scores) -> Scores:
 
     The common factor, the mean score, is left out; that makes the weights the same for scores of any range.
     """
-    finite = np.isfinite(scores)
-    merits = scores[finite]
-    weights = (scores == scores.max()).astype(float)
-    if len(merits):
-        mean = merits.sum() / len(merits)
-        if spread := max(merits.max() - mean, mean - merits.min()):
-            weights[finite] = 1 + (merits - mean) / spread
+    best, worst = scores.item(scores.argmax()), scores.item(scores.argmin())
+    if best == worst:
+        return np.ones(len(scores))
+    if math.isfinite(best) and math.isfinite(worst):
+        mean = scores.sum().item() / len(scores)
+        return 1 + (scores - mean) / max(best - mean, mean - worst)
+    weights, finite = (scores == best).astype(float), np.isfinite(scores)
+    if len(np.unique(scores[finite])) > 1:
+        weights[finite] = roulette_weights(scores[finite])
     return weights

@@ -27,19 +27,22 @@ class HGAPSO(VelocityStrategy):
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         n_children = self.swarm_size // 2
         n_elites, n_pairs = self.swarm_size - n_children, (n_children + 1) // 2
-        positions = np.arange(space.n_bits)
+        n_cuts = space.n_bits + 1
         swarm = Swarm(*(yield self.first_masks(self.swarm_size, space.n_bits, rng)))
         for _ in space.iterations(self.iterations, 20):
-            order = np.argsort(-swarm.scores, kind="stable")
-            swarm.v, swarm.p, swarm.p_scores = swarm.v[order], swarm.p[order], swarm.p_scores[order]
+            order = (-swarm.scores).argsort(kind="stable")
+            swarm.v, swarm.p = swarm.v.take(order, 0), swarm.p.take(order, 0)
+            swarm.p_scores = swarm.p_scores[order]
             velocities = swarm.v[:n_elites]
-            self.accelerate(velocities, swarm.x[order[:n_elites]], swarm.p[:n_elites], swarm.g, rng)
+            self.accelerate(velocities, swarm.x.take(order[:n_elites], 0), swarm.p[:n_elites], swarm.g, rng)
             elites, elite_scores = yield sample_bits(velocities, rng)
 
-            parents = elites[tournaments(elite_scores, 2 * n_pairs, rng)]
-            draws = rng.random((3, n_pairs, 1))
-            cuts = (draws[:2] * (space.n_bits + 1)).astype(np.intp) * (draws[2] < self.crossover)
-            between = (positions < cuts[0]) ^ (positions < cuts[1])
+            parents = elites.take(tournaments(elite_scores, 2 * n_pairs, rng), 0)
+            between = np.zeros((n_pairs, space.n_bits), dtype=bool)
+            for pair, (*places, chance) in enumerate(rng.random((3, n_pairs)).T.tolist()):
+                if chance < self.crossover:
+                    start, stop = sorted(places)
+                    between[pair, int(start * n_cuts) : int(stop * n_cuts)] = True
             children = cross(parents[:n_pairs], parents[n_pairs:], between)
             children, scores = yield mutate(children[:n_children], self.mutation, rng)
 

@@ -102,8 +102,5 @@ class _OrderedSwarm(Swarm):
 
     def note(self, details: dict) -> None:
         if self.g_score >= details.get("global_best_fitness", -math.inf):  # a restart may do worse
-            details.update(
-                global_best=self.g,
-                global_best_fitness=float(self.g_score),
-                final_position=self.x[self.finder],
-            )
+            details["global_best"], details["global_best_fitness"] = self.g, float(self.g_score)
+            details["final_position"] = self.x[self.finder]

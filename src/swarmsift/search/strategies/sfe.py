@@ -26,17 +26,20 @@ class SFE(Strategy):
 
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         mask, score = yield from random_start(space, rng)
-        fewest, selected = max(1, space.limits.min_bits), mask.nonzero()[0]
+        fewest = max(1, space.limits.min_bits)
+        selected, others = mask.nonzero()[0], (~mask).nonzero()[0]
         for progress in space.iterations(self.iterations, 6000):
-            rate = self.start_rate + progress * (self.end_rate - self.start_rate)
-            trial = mask.copy()
-            if len(selected) > fewest:
-                draws = rng.random(math.ceil(rate * space.n_bits)) * len(selected)
+            trial, can_shed = mask.copy(), len(selected) > fewest
+            if can_shed:
+                rate = self.start_rate + progress * (self.end_rate - self.start_rate)
+                draws = rng.random(math.ceil(rate * space.n_bits)) * float(len(selected))
                 trial[selected[draws.astype(np.intp)]] = False
-            if len(selected) <= fewest or np.count_nonzero(trial) < fewest:
-                trial, others = mask.copy(), (~mask).nonzero()[0]
+                can_shed = len(selected) - len(draws) >= fewest or np.count_nonzero(trial) >= fewest
+            if not can_shed:
+                trial[selected] = True
                 if len(others):
                     trial[others[int(rng.random() * len(others))]] = True
             masks, scores = yield trial
             if scores[0] >= score:
-                mask, score, selected = masks[0], scores[0], masks[0].nonzero()[0]
+                mask, score = masks[0], scores[0]
+                selected, others = mask.nonzero()[0], (~mask).nonzero()[0]
