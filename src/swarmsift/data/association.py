@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsift.data.target import Target
+from swarmsift.data.target import FEW_CLASSES, Target
 
 FEWEST_ROWS_APART = 20
 
@@ -57,12 +57,13 @@ def group_by_level(codes: np.ndarray, target: Target) -> Grouping:
 def explained_share(values: np.ndarray, target: Target) -> np.ndarray:
     """The share of each column's variance that lies between classes, or its squared correlation."""
     n_rows = len(values)
-    present = ~np.isnan(values)
+    gaps = np.isnan(values)
     with np.errstate(all="ignore"):
-        centred = np.where(present, values, 0.0)
-        centred -= centred.sum(axis=0) / present.sum(axis=0)
-        centred[~present] = 0.0
-        outcome = _outcome(target)
+        centred = values.copy()
+        np.putmask(centred, gaps, 0.0)
+        centred -= centred.sum(axis=0) / (n_rows - gaps.sum(axis=0))
+        np.putmask(centred, gaps, 0.0)
+        outcome = _outcome(target, dense=target.classes is not None and len(target.classes) <= FEW_CLASSES)
         weights = (outcome * outcome).sum(axis=0)
         between = ((outcome.T @ centred) ** 2 / np.maximum(weights, 1e-300)[:, None]).sum(axis=0)
         share = between / np.einsum("ij,ij->j", centred, centred)
@@ -78,12 +79,14 @@ def separates_classes(values: np.ndarray, target: Target) -> np.ndarray:
     counts = np.unique(target.values, return_counts=True)[1]
     if target.classes is None or counts.sum() - counts.max() < FEWEST_ROWS_APART:
         return np.zeros(values.shape[1], bool)
-    by_class, starts = values[np.argsort(target.values)], np.cumsum(counts) - counts
-    lows, highs = (np.sort(extreme.reduceat(by_class, starts), axis=0) for extreme in (np.fmin, np.fmax))
+    by_class = np.split(values[np.argsort(target.values)], np.cumsum(counts[:-1]))
+    lows, highs = (
+        np.sort([extreme.reduce(rows) for rows in by_class], axis=0) for extreme in (np.fmin, np.fmax)
+    )
     return np.logical_and.reduce(lows[1:] > highs[:-1], axis=0)
 
 
-def _outcome(target: Target) -> Any:
+def _outcome(target: Target, dense: bool = False) -> Any:
     """One indicator column for each class, or one column of standard scores."""
     from scipy import sparse
 
@@ -91,4 +94,6 @@ def _outcome(target: Target) -> Any:
     if target.classes is None:
         with np.errstate(all="ignore"):
             return np.nan_to_num((target.values - target.values.mean()) / target.values.std())[:, None]
+    if dense:
+        return np.eye(len(target.classes))[target.values]
     return sparse.csr_array((np.ones(n_rows), target.values, np.arange(n_rows + 1)))

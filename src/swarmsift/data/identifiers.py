@@ -35,6 +35,8 @@ _HINT = re.compile(rf"id|index|no|nr|num|key|unnamed|row|{_SUBJECTS}")
 
 def named_columns(names: tuple[str, ...]) -> list[int]:
     """The columns whose names say that they identify a row or a subject."""
+    if not _HINT.search(" ".join(names).lower()):
+        return []
     hinted = ((j, _words(name)) for j, name in enumerate(names) if _HINT.search(name.lower()))
     return [j for j, words in hinted if _ID_NAME.fullmatch(words) or _SUBJECT_NAME.fullmatch(words)]
 
@@ -50,7 +52,9 @@ def find_counters(values: np.ndarray, numeric: np.ndarray) -> list[int]:
     birthdays do. So a counter is a column that is dense and yet, against all odds, has no repeat.
     """
     head = values[:SCREEN_ROWS]
-    whole = numeric & ~(np.rint(head) != head).any(axis=0, where=~np.isnan(head))
+    whole = numeric & ~(head > np.floor(head)).any(axis=0)
+    if not whole.any():
+        return []
     candidates = np.flatnonzero(whole)
     candidates = candidates[~(np.diff(np.sort(head[:, candidates], axis=0), axis=0) == 0).any(axis=0)]
     ordered = np.sort(values[:, candidates], axis=0)

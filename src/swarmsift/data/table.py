@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -87,6 +87,7 @@ class Table:
         )
 
 
+@lru_cache(maxsize=1)
 def default_names(width: int) -> tuple[str, ...]:
     return tuple(f"x{j}" for j in range(width))
 

@@ -47,14 +47,14 @@ class Candidates:
 
     def bits(self, min_features: int, max_features: Any, max_cost: Any) -> tuple[np.ndarray, Constraints]:
         """The bit of each allowed column, and the constraints over those bits."""
-        _, bit_of_column, widths = np.unique(
-            self.leader[self.allowed], return_inverse=True, return_counts=True
-        )
+        leaders = self.leader[self.allowed]
+        bit_of_column = (_mask_of(leaders, len(self.leader)).cumsum() - 1)[leaders]
+        widths = np.bincount(bit_of_column)
         constraints = Constraints(
             len(widths),
             min_features=max(min_features, 1),
             max_features=max_features,
-            include=np.unique(bit_of_column[self.required[self.allowed]]).tolist(),
+            include=bit_of_column[self.required[self.allowed]].tolist(),
             costs=None if self.costs is None else np.bincount(bit_of_column, self.costs[self.allowed]),
             max_cost=max_cost,
             widths=widths,
@@ -105,9 +105,9 @@ def find_candidates(settings: Any, rows: Rows, known: Candidates | None = None) 
     )
     identifiers = {j: reason for j, reason in suspects.items() if not required[j] and not unwanted[j]}
     reasons = identifiers | dict.fromkeys(np.flatnonzero(unwanted).tolist(), "excluded on request")
-    barred = _whole(_mask_of(reasons, len(leader)), leader)
+    barred = _whole(_mask_of(list(reasons), len(leader)), leader)
     # A constant column stays with a group that has other members, and makes up a demanded size.
-    useful = _whole(~_mask_of(found.unusable, len(leader)) | required, leader) & ~barred
+    useful = _whole(~_mask_of(list(found.unusable), len(leader)) | required, leader) & ~barred
     allowed = ~barred if 0 < useful.sum() < settings.min_features else useful
     reasons = {**found.unusable, **reasons}
     excluded = {
@@ -124,13 +124,15 @@ def find_candidates(settings: Any, rows: Rows, known: Candidates | None = None) 
     return Candidates(allowed, required, leader, costs, excluded, identifiers, found.notes + caution)
 
 
-def _mask_of(positions: Any, width: int) -> np.ndarray:
-    return np.isin(np.arange(width), list(positions))
+def _mask_of(positions: list[int] | np.ndarray, width: int) -> np.ndarray:
+    mask = np.zeros(width, bool)
+    mask[positions] = True
+    return mask
 
 
 def _whole(mask: np.ndarray, leader: np.ndarray) -> np.ndarray:
     """Widen a mask to every group that it touches."""
-    return np.isin(leader, leader[mask])
+    return _mask_of(leader[mask], len(leader))[leader]
 
 
 def _prefilter_count(prefilter: Any, width: int) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +15,10 @@ class ColumnFinder:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
-        self._positions = {name: j for j, name in enumerate(names)}
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names)}
 
     def one(self, column: Any, option: str) -> int:
         width = len(self.names)

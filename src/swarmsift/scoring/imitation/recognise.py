@@ -1,6 +1,6 @@
 """Which models, with which settings and on which tables, have a fast imitation."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -82,9 +82,13 @@ def _plain_name(model: Any) -> str:
     if not kind.__module__.startswith("sklearn.") or kind.__name__ not in _FREE_SETTINGS:
         return ""
     model._validate_params()
-    defaults = kind().get_params()
-    changed = {name for name, value in model.get_params().items() if repr(value) != repr(defaults[name])}
+    changed = {name for name, default in _defaults(kind).items() if repr(getattr(model, name)) != default}
     return kind.__name__ if changed <= _FREE_SETTINGS[kind.__name__] else ""
+
+
+@cache
+def _defaults(kind: Any) -> dict[str, str]:
+    return {name: repr(value) for name, value in kind().get_params().items()}
 
 
 def _is_plain_numbers(table: Table) -> bool:
