@@ -18,6 +18,7 @@ from swarmsift.search import (
     relevant_features,
 )
 from swarmsift.search.operators.swarm import Swarm, sample_bits
+from swarmsift.search.operators.variation import pick
 from swarmsift.search.strategies.genetic import roulette_weights
 from tests.search.problems import Recorded, all_masks, flat, planted, proposals, rugged, run
 
@@ -190,3 +191,16 @@ def test_random_search_learns_nothing_even_under_a_bound():
     objective = Recorded(planted(40, [0, 1, 2]))
     optimize(objective, 40, "random", 1000, 0, max_features=5)
     assert np.mean(objective.seen, axis=0) == pytest.approx(5 / 40, abs=0.04)
+
+
+@pytest.mark.parametrize("n_bits", [1, 9, 300])
+def test_pick_takes_the_bits_of_each_pool_with_the_lowest_draws(n_bits):
+    rng = np.random.default_rng(0)
+    pools, counts = rng.random((30, n_bits)) < 0.5, [0, n_bits, *rng.integers(n_bits + 1, size=28)]
+    picked, draws = (
+        pick(pools, counts, np.random.default_rng(1)),
+        np.random.default_rng(1).random(pools.shape),
+    )
+    for row, count in enumerate(counts):
+        lowest = sorted(np.flatnonzero(pools[row]), key=draws[row].__getitem__)[:count]
+        assert np.flatnonzero(picked[row]).tolist() == sorted(lowest)

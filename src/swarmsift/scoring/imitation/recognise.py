@@ -78,7 +78,7 @@ def _split_pipeline(model: Any) -> tuple[Scaling | None, Any]:
 
 def _plain_name(model: Any) -> str:
     """The class's name, if it is scikit-learn's own and its settings are covered; else nothing."""
-    kind = type(model)
+    kind: Any = type(model)
     if not kind.__module__.startswith("sklearn.") or kind.__name__ not in _FREE_SETTINGS:
         return ""
     model._validate_params()

@@ -88,6 +88,6 @@ class Bat(PopulationStrategy):
 
 def _whole(value: float, low: float, high: float) -> int:
     """Round halves up, then clip."""
-    whole = math.floor(value + 0.5)
+    whole: float = math.floor(value + 0.5)
     whole = low if whole < low else whole
     return int(high if whole > high else whole)

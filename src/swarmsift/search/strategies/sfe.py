@@ -34,7 +34,7 @@ class SFE(Strategy):
                 rate = self.start_rate + progress * (self.end_rate - self.start_rate)
                 draws = rng.random(math.ceil(rate * space.n_bits)) * float(len(selected))
                 trial[selected[draws.astype(np.intp)]] = False
-                can_shed = len(selected) - len(draws) >= fewest or np.count_nonzero(trial) >= fewest
+                can_shed = len(selected) - len(draws) >= fewest or int(np.count_nonzero(trial)) >= fewest
             if not can_shed:
                 trial[selected] = True
                 if len(others):
