@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from swarmsift.data import columns
 from tests.data.helpers import cells, load_text
 
 
@@ -52,14 +51,39 @@ def test_a_stray_word_never_turns_numbers_into_categories(tmp_path, stray):
 
 
 @pytest.mark.parametrize("marks", [",.", ".,"])
-@pytest.mark.parametrize("odd", ["", "NA", "-999", "0,125", "1,5", "1.5", "$3"])
-def test_the_short_cut_for_long_columns_changes_nothing(tmp_path, monkeypatch, marks, odd):
+@pytest.mark.parametrize(
+    "odd",
+    ["", "NA", "n.a.", "-999", "0,125", "1,5", "1.5", "$3", "1 234", "1,23,456", "1,234,", "12.34.5", "1e3"],
+)
+@pytest.mark.parametrize("threshold", ["columns.LONG_COLUMN", "delimited.LONG_COLUMN"])
+def test_the_short_cuts_for_long_columns_change_nothing(tmp_path, monkeypatch, marks, odd, threshold):
+    def outcome():
+        try:
+            return read_column(tmp_path, spelled, missing=["-999"])[0]
+        except ValueError as error:
+            return str(error)
+
     amounts = np.random.default_rng(0).normal(size=40) * 10.0 ** (np.arange(40) % 8)
     spelled = [f"{amount:,.2f}".translate(str.maketrans(",.", marks)) for amount in amounts] + [odd]
-    plain = read_column(tmp_path, spelled, missing=["-999"])[0]
-    monkeypatch.setattr(columns, "LONG_COLUMN", 1)
-    assert read_column(tmp_path, spelled, missing=["-999"])[0] == plain
-    assert plain[:40] == [float(f"{amount:.2f}") for amount in amounts]
+    plain = outcome()
+    monkeypatch.setattr(f"swarmsift.data.{threshold}", 1)
+    assert outcome() == plain
+    if odd in ("1,234,", "12.34.5"):
+        assert f"{odd!r} in line 42 among numbers" in plain
+    else:
+        assert plain[:40] == [float(f"{amount:.2f}") for amount in amounts]
+
+
+def test_a_long_table_with_separators_keeps_each_column_apart(tmp_path):
+    rows = [f'"{1000 + 7 * i:,}","{i % 9},5",{i / 8},"{i % 3 + 1},000",{i % 2}' for i in range(1200)]
+    loaded = load_text(tmp_path, "\n".join(["a,b,c,d,y", *rows]), nominal="d")
+    assert loaded.X.iloc[1199].tolist() == [9393, 2.5, 149.875, "3,000"]
+    assert loaded.notes == ["'a': read ',' as a thousands separator."]
+
+
+def test_points_in_a_long_table_of_decimal_commas(tmp_path):
+    rows = [f"{1 + i % 9}.{i % 1000:03};{i % 9}.5;{i},25;{i % 2}" for i in range(1200)]
+    assert load_text(tmp_path, "\n".join(["a;b;c;y", *rows])).X.iloc[1199].tolist() == [3199, 2.5, 1199.25]
 
 
 def test_mostly_unmeasured_numbers_are_still_numbers(tmp_path):

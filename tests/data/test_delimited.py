@@ -277,3 +277,9 @@ def test_damaged_text_gives_a_table_or_one_line(tmp_path, transpose):
         except ValueError as error:
             assert str(error).endswith((".", "?")) and ";" in str(error) and "\n" not in str(error)
     assert outcomes == {True}
+
+
+def test_a_wide_table_of_labels_keeps_its_few_numbers_in_place(tmp_path):
+    frame = pd.DataFrame({f"g{j}": pd.Categorical(["AA", "AG", "GG", "AA"]) for j in range(1100)})
+    frame["g7"] = [1.5, 2.5, np.nan, 4.0]
+    assert_holds(load_text(tmp_path, frame.to_csv(index=False)), frame)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmsift.data.contents import Contents, build_frame, categorical
+from swarmsift.data.contents import Contents, build_frame, categorical, code_cells
 from swarmsift.data.grid import Grid
 from swarmsift.data.limits import check_cells
 from swarmsift.data.names import quote, unique_names
@@ -202,7 +202,7 @@ def _sparse_row(number: int, tokens: list[str], defaults: list[str]) -> list[str
 
 
 def _read_column(attribute: Attribute, cells: np.ndarray, line_of: Callable[[int], int]) -> Any:
-    codes, tokens = pd.factorize(cells)
+    codes, tokens = code_cells(cells)
     texts = [None if token == "?" else _unquote(token) for token in tokens]
 
     def check(is_valid: Any, expected: str) -> None:

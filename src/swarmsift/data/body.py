@@ -33,10 +33,10 @@ class Body:
 
     def data_rows(self, notes: Notes) -> tuple[np.ndarray, int]:
         """The rows that hold data, and how many others were dropped. Blank lines at the end do not count."""
-        sizes = (~np.isnan(self.values) & self.plain).sum(axis=1) + sum(map(_is_filled, self.text.values()))
+        sizes = self._sizes(enough=2)
         dropped = self._remarks(sizes) | self._repeated_names()
         kept = np.flatnonzero((sizes > 0) & ~dropped)
-        while len(kept) > 1 and self._is_totals(kept[-1], kept[:-1], sizes):
+        while len(kept) > 1 and self._is_totals(kept[-1], kept[:-1]):
             dropped[kept[-1]], kept = True, kept[:-1]
         if not len(kept):
             raise ValueError(
@@ -63,6 +63,16 @@ class Body:
                 columns.append(j)
         return columns
 
+    def _sizes(self, enough: int) -> np.ndarray:
+        """The number of filled cells in each row; the count of a row may stop once it has `enough`."""
+        sizes = (~np.isnan(self.values) & self.plain).sum(axis=1)
+        rows = np.arange(len(sizes))
+        for cells in self.text.values():
+            if not len(rows := rows[sizes[rows] < enough]):
+                break
+            sizes[rows] += _is_filled(cells[rows])
+        return sizes
+
     def _remarks(self, sizes: np.ndarray) -> np.ndarray:
         """Rows with words in the first cell and nothing else."""
         remarks = np.zeros(len(sizes), bool)
@@ -80,11 +90,12 @@ class Body:
             repeats &= self.text[j] == name
         return repeats
 
-    def _is_totals(self, row: int, above: np.ndarray, sizes: np.ndarray) -> bool:
+    def _is_totals(self, row: int, above: np.ndarray) -> bool:
         """The word alone is not enough, since a brand or a level may be called Total."""
         cells = next((cells for cells in self.text.values() if cells[row].strip()), None)
         if cells is None or not TOTALS.fullmatch(clean(cells[row])) or (cells[above] == cells[row]).any():
             return False
+        sizes = self._sizes(enough=len(self.plain))
         if sizes[row] < np.median(sizes[above]) or read_number(clean(cells[above[0]])):
             return True
         numbers, last = self.values[above][:, self.plain], self.values[row, self.plain]

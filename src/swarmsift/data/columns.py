@@ -12,11 +12,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmsift.data.contents import categorical
+from swarmsift.data.contents import categorical, code_cells
 from swarmsift.data.dates import read_dates
 from swarmsift.data.names import Notes, quote
 from swarmsift.data.options import ReadOptions
-from swarmsift.data.spelling import CERTAIN_GAPS, GAPS, LIKELY_GAPS, Number, clean, read_number, write_number
+from swarmsift.data.spelling import (
+    CERTAIN_GAPS,
+    GAPS,
+    GROUPED,
+    LIKELY_GAPS,
+    SEPARATOR,
+    Number,
+    clean,
+    read_number,
+    write_number,
+)
 
 FEW_NUMBERS = 5
 MANY_WORDS = 10
@@ -51,8 +61,8 @@ class ColumnReader:
         """An object array of strings as a float array, a datetime array or a categorical."""
         if not (nominal or target) and (values := self._grouped_numbers(name, cells)) is not None:
             return values
-        codes, distinct = pd.factorize(cells)
-        texts = [clean(text) for text in distinct.tolist()]
+        codes, distinct = code_cells(cells)
+        texts = [clean(text) for text in distinct]
         if nominal:
             return self._categorical(codes, texts, CERTAIN_GAPS | self._missing)
         filled = [i for i, text in enumerate(texts) if text.lower() not in self._gaps]
@@ -85,24 +95,27 @@ class ColumnReader:
         if codes:
             values[np.isin(values, codes)] = np.nan
 
+    def note_separator(self, name: str, decimal: str) -> None:
+        if not self.options.decimal:
+            self.notes.add(f"read {SEPARATOR[decimal]!r} as a thousands separator.", name)
+
     def _grouped_numbers(self, name: str, cells: np.ndarray) -> np.ndarray | None:
         """A short cut for a long column such as 1,234.50 that keeps to the table's own decimal mark."""
         if len(cells) < LONG_COLUMN or self.decimal is None:
             return None
-        separator = "." if self.decimal == "," else ","
-        is_gap = pd.Series(cells, dtype=object).isin(self.numeric_gaps | {""}).to_numpy()
-        text = "\n".join([*cells[~is_gap].tolist(), ""])
-        number = rf"-?(?:[1-9]\d{{0,2}}(?:[{separator}]\d{{3}})++|\d+)(?:[{self.decimal}]\d+)?"
-        if text.count("\n") != (~is_gap).sum() or not re.fullmatch(rf"(?:{number}\n)++", text, re.ASCII):
+        separator, number, gaps = SEPARATOR[self.decimal], GROUPED[self.decimal], self.numeric_gaps | {""}
+        if not all(cell in gaps or number.fullmatch(cell) for cell in cells):
             return None
+        is_gap = np.fromiter(map(gaps.__contains__, cells.tolist()), bool, len(cells))
+        text = " ".join(cells[~is_gap].tolist())
         values = np.full(len(cells), np.nan)
         values[~is_gap] = np.fromiter(
             map(float, text.replace(separator, "").replace(",", ".").split()), float
         )
         if not np.isfinite(values[~is_gap]).all():
             return None
-        if separator in text and not self.options.decimal:
-            self.notes.add(f"read {separator!r} as a thousands separator.", name)
+        if separator in text:
+            self.note_separator(name, self.decimal)
         self.blank_missing(values)
         return values
 
@@ -121,8 +134,8 @@ class ColumnReader:
                         f"{cite(i)}, which may be {number.with_point:g} or {number.with_comma:g}; "
                         "set the decimal option to '.' or ','."
                     )
-                if not self.options.decimal and abs(number.value(decimal)) >= 1000:
-                    self.notes.add(f"read {'.' if decimal == ',' else ','!r} as a thousands separator.", name)
+                if abs(number.value(decimal)) >= 1000:
+                    self.note_separator(name, decimal)
             values[i] = number.value(decimal)
         if np.isinf(values).any():
             raise ValueError(

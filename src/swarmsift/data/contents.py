@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from swarmsift.data.names import Notes
 # Thousands of columns of genotypes share a few short lists of levels, and a dtype is slow to make.
 FEW_LEVELS = 32
 _shared_dtype = lru_cache(maxsize=1024)(pd.CategoricalDtype)
+MOSTLY_TYPED = 0.999
 
 
 @dataclass
@@ -46,12 +49,24 @@ def build_frame(names: Sequence[str], values: np.ndarray, others: dict[int, Any]
         else:
             numeric[position] = False
     typed = np.flatnonzero(~numeric).tolist()
-    frame = pd.DataFrame(values[:, numeric] if typed else values, columns=np.flatnonzero(numeric), copy=False)
-    if typed:
-        rest = pd.DataFrame({position: others[position] for position in typed}, copy=False)
-        frame = pd.concat([frame, rest], axis=1).sort_index(axis=1)
+    if len(typed) > MOSTLY_TYPED * len(names):  # merging in a block would cost more than the block saves
+        columns = {j: values[:, j].copy() if numeric[j] else others[j] for j in range(len(names))}
+        frame = pd.DataFrame(columns, copy=False)
+    else:
+        frame = pd.DataFrame(
+            values[:, numeric] if typed else values, columns=np.flatnonzero(numeric), copy=False
+        )
+        if typed:
+            rest = pd.DataFrame({position: others[position] for position in typed}, copy=False)
+            frame = pd.concat([frame, rest], axis=1).sort_index(axis=1)
     frame.columns = pd.Index(names)
     return frame
+
+
+def code_cells(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Each cell's code, and the distinct cells. `pandas.factorize` is slow on many short columns."""
+    code_of: dict[str, int] = defaultdict(count().__next__)
+    return np.fromiter(map(code_of.__getitem__, cells.tolist()), np.intp, len(cells)), list(code_of)
 
 
 def categorical(codes: np.ndarray, texts: Sequence[str | None], levels: Sequence[str]) -> pd.Categorical:

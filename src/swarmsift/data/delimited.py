@@ -11,14 +11,14 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from swarmsift.data.body import Body
-from swarmsift.data.columns import ColumnReader
+from swarmsift.data.columns import LONG_COLUMN, ColumnReader
 from swarmsift.data.contents import Contents, build_frame
 from swarmsift.data.grid import Grid, LongCellError, as_delimited, records
 from swarmsift.data.layout import Layout, find_layout
 from swarmsift.data.limits import check_cells
 from swarmsift.data.names import Notes, counted, quote, unique_names
 from swarmsift.data.options import ReadOptions
-from swarmsift.data.spelling import GAPS, clean, read_number
+from swarmsift.data.spelling import GAPS, GROUPED, SEPARATOR, clean, read_number
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 SAMPLE_ROWS = 1000
@@ -54,7 +54,12 @@ def read_cells(data: bytes, delimiter: str, options: ReadOptions, form: str, uni
     # Semicolons often go with decimal commas, so there 1.234 proves nothing.
     decimal = options.decimal or layout.decimal or ("." if delimiter == "," else None)
     spellings = {form for gap in GAPS for form in (gap, gap.upper(), gap.title())} | {"NaN", *options.missing}
-    values, plain = grid.numbers(spellings, decimal or ("\1" if delimiter == ";" else "."))
+    grouped: set[int] = set()
+    if decimal and _is_long_and_grouped(head, decimal):
+        values, plain = grid.numbers(spellings, decimal, SEPARATOR[decimal])
+        grouped = _check_separators(grid, plain, decimal)
+    else:
+        values, plain = grid.numbers(spellings, decimal or ("\1" if delimiter == ";" else "."))
 
     names = unique_names(given + [""] * (width - len(given)))
     as_labels = options.nominal_positions(names[: len(given)])
@@ -76,6 +81,9 @@ def read_cells(data: bytes, delimiter: str, options: ReadOptions, form: str, uni
         lambda row: f"{unit} {grid.first_line + rows[row]}",
         notes=notes,
     )
+    for name, j in zip(names, columns, strict=True):
+        if decimal and j in grouped and plain[j]:
+            reader.note_separator(name, decimal)
     typed = {
         position: reader.read(
             names[position], text[j][rows], nominal=j in as_labels, target=position == target
@@ -163,6 +171,22 @@ def _transposed(data: bytes, delimiter: str, head: list[list[str]], layout: Layo
     top = layout.start if layout.header is None else layout.header + 1
     rows = [row for row in islice(records(io.BytesIO(data), delimiter), top, None) if any(row[1:])]
     return as_delimited(zip_longest(*([] if layout.header is None else [names]), *rows, fillvalue=""))
+
+
+def _is_long_and_grouped(head: list[list[str]], decimal: str) -> bool:
+    """Whether the table has thousands separators, and so many rows that reading them as text is slow."""
+    marked = (cell for row in head for cell in row if SEPARATOR[decimal] in cell)
+    return len(head) >= LONG_COLUMN and any(map(GROUPED[decimal].fullmatch, marked))
+
+
+def _check_separators(grid: Grid, plain: np.ndarray, decimal: str) -> set[int]:
+    """The columns that have separators. One that has any out of place, as in 1,5, is no longer `plain`."""
+    grouped = set()
+    for j, shapes in grid.shapes(np.flatnonzero(plain).tolist()).items():
+        if marked := [shape for shape in shapes if SEPARATOR[decimal] in shape and shape.lower() not in GAPS]:
+            plain[j] = all(map(GROUPED[decimal].fullmatch, marked))
+            grouped.add(j)
+    return grouped
 
 
 def _text_columns(grid: Grid, columns: list[int]) -> dict[int, np.ndarray]:

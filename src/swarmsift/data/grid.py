@@ -8,7 +8,7 @@ import operator
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,19 +41,31 @@ class Grid:
     start: int = 0
     first_line: int = 1
 
-    def numbers(self, gaps: Iterable[str], decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
-        """All cells as floats, and which columns hold finite numbers and nothing else but gaps."""
+    def numbers(
+        self, gaps: Iterable[str], decimal: str = ".", thousands: str | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """All cells as floats, and which columns hold finite numbers and nothing else but gaps.
+
+        The `thousands` mark is skipped wherever it stands, so check its place with `shapes`.
+        """
         most_rows = self.data.count(b"\n", self.start) + 1
         check_cells(most_rows, self.width)
         values = np.empty((most_rows, self.width))
         plain = np.ones(self.width, bool)
         done = 0
-        for piece in self._parse(decimal=decimal, na_values=list(gaps), keep_default_na=False):
+        for piece in self._parse(
+            decimal=decimal, thousands=thousands, na_values=list(gaps), keep_default_na=False
+        ):
             plain &= [dtype.kind in "iuf" for dtype in piece.dtypes]
             values[done : done + len(piece) - 1, plain] = piece.loc[:, plain].to_numpy(np.float64)[1:]
             done += len(piece) - 1
         values = values[:done]
         return values, plain & ~np.isinf(values).any(axis=0) & ~np.isnan(values).all(axis=0)
+
+    def shapes(self, columns: list[int]) -> dict[int, set[str]]:
+        """The distinct cells of each column when every digit but 0 is written 1. Numbers have few."""
+        blurred = replace(self, data=self.data.translate(bytes.maketrans(b"23456789", b"11111111")))
+        return {j: set(cells.tolist()) for j, cells in zip(columns, blurred.text(columns).T, strict=True)}
 
     def text(self, columns: Sequence[int]) -> np.ndarray:
         """The given columns as an object array of strings."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ class LoadedFile:
                 raise ValueError("The file has only one column; check it, or set the delimiter option.")
             self.X = frame.copy(deep=False)
             self.y = _as_labels(self.X.pop(self._names[self._target]))
-        self.summary = self._summarise(by_default=options.target is None)
+        self._target_by_default = options.target is None
         self.notes = contents.notes.lines()
         if dates := [name for name, dtype in self.X.dtypes.items() if dtype.kind == "M"]:
             self.notes.append(f"{listing(dates)}: dates, which count as days since 1970.")
@@ -66,7 +67,8 @@ class LoadedFile:
             positions.append(self._target)
         write_columns(path, self._contents, list(dict.fromkeys(positions)))
 
-    def _summarise(self, by_default: bool) -> str:
+    @cached_property
+    def summary(self) -> str:
         kinds = [dtype.kind for dtype in self.X.dtypes]
         n_nominal, n_dates = kinds.count("O"), kinds.count("M")
         counts = {"numeric": len(kinds) - n_nominal - n_dates, "nominal": n_nominal, "date": n_dates}
@@ -83,7 +85,9 @@ class LoadedFile:
         source = "standard input" if str(self.path) == "-" else quote(Path(self.path).name)
         line = f"Read {source} ({self._contents.form}): {', '.join(parts)}"
         if self.y is not None:
-            line += f"; target {quote(self.y.name)}" + (" (the last column)" if by_default else "")
+            line += f"; target {quote(self.y.name)}" + (
+                " (the last column)" if self._target_by_default else ""
+            )
             if unlabelled := int(self.y.isna().sum()):
                 line += f", missing in {counted(unlabelled, 'row')}"
         return line + "."

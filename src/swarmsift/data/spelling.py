@@ -49,6 +49,13 @@ _DIGITS = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:([{groups}' ])(?:\d{{2,3}}\1)*\d{{3}}))(?:[{mark}]\d*)?")
     for mark, groups in ((".", ","), (",", "."))
 }
+_BARE = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+# By decimal mark: the thousands separator that goes with it, and a number in the strict form of 1,234.50.
+SEPARATOR = {".": ",", ",": "."}
+GROUPED = {
+    mark: re.compile(rf"-?(?:[1-9]\d{{0,2}}(?:[{separator}]\d{{3}})++|\d+)(?:[{mark}]\d+)?", re.ASCII)
+    for mark, separator in SEPARATOR.items()
+}
 _NAME_OR_DATE = re.compile(r"[A-Za-z]{4}|[A-Za-z]+\d|\d+[-/]\d")  # quicker to rule out than to try
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
@@ -107,9 +114,7 @@ def read_number(cell: str) -> Number | None:
         return None
     digits = parts["digits"]
     with_point, with_comma = (
-        float(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".") + parts["exponent"])
-        if form.fullmatch(digits)
-        else None
+        float(sign + digits.translate(_BARE[mark]) + parts["exponent"]) if form.fullmatch(digits) else None
         for mark, form in _DIGITS.items()
     )
     if with_point is None and with_comma is None:
