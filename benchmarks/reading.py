@@ -28,6 +28,7 @@ CASES = {
     "tall-arff": (1_000_000, 20, "number", "arff"),
     "wide-nominal": (100, 50_000, "label", "csv"),
     "tall-nominal": (1_000_000, 20, "label", "csv"),
+    "tall-grouped": (1_000_000, 20, "grouped", "csv"),
 }
 DISTINCT_ROWS = 20_000
 
@@ -38,6 +39,8 @@ def write_file(path, rows, columns, kind):
     def line():
         if kind == "label":
             cells = rng.choice(["AA", "AG", "GG"], columns).tolist()
+        elif kind == "grouped":
+            cells = [f'"{value:,.2f}"' for value in rng.uniform(0, 3e6, columns).tolist()]
         else:
             cells = [f"{value:.6f}" for value in rng.normal(size=columns).tolist()]
         return ",".join(cells) + rng.choice([",yes\n", ",no\n"])
