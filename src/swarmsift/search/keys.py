@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from swarmsift.search.batches import Batch, Flips, Mask
 
 PRIME = 0xD7263623B8D1F56EEB2654313FB2DA27
+_DIGITS = b"0" + b"1" * 255  # spells a mask's bytes in binary
 
 
 class Identifier:
@@ -56,12 +57,14 @@ class Identifier:
         return keys, sizes
 
     def _of_masks(self, masks: Mask) -> tuple[list[int], list[int]]:
-        if self._bit_values is not None:
-            keys = numbers = masks.dot(self._bit_values).tolist()
-        else:
+        if self._bit_values is None:
             packed = np.packbits(masks, 1, "little")
             data, step = packed.tobytes(), packed.shape[1]
             numbers = [int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step)]
             keys = [number % PRIME for number in numbers]
+        elif len(masks) == 1:
+            keys = numbers = [int(masks.tobytes().translate(_DIGITS)[::-1], 2)]
+        else:
+            keys = numbers = masks.dot(self._bit_values).tolist()
         sizes = map(int.bit_count, numbers) if self._groups is None else (masks @ self._groups).tolist()
         return keys, list(sizes)

@@ -54,8 +54,8 @@ def mutate(masks: Mask, rate: float, rng: np.random.Generator) -> Mask:
     return masks ^ (uniform(masks.shape, rng) < rate)
 
 
-def tournaments(merits: np.ndarray, count: int, rng: np.random.Generator) -> Indices:
+def tournaments(merits: np.ndarray, count: int, rng: np.random.Generator) -> list[int]:
     """The winners of `count` tournaments of two."""
-    drawn = (rng.random((2, count)) * len(merits)).astype(np.intp)
-    rivals = merits.take(drawn)
-    return np.where(rivals[1] > rivals[0], drawn[1], drawn[0])
+    merit, size = merits.tolist(), len(merits)
+    drawn = [int(draw * size) for draw in rng.random(2 * count).tolist()]
+    return [b if merit[b] > merit[a] else a for a, b in zip(drawn[:count], drawn[count:], strict=True)]

@@ -44,21 +44,22 @@ class Bat(PopulationStrategy):
         longest, band = min(loudest, n_bits), self.max_frequency - self.min_frequency
         # Lists and loops, since on five bats they are quicker than calls to NumPy.
         velocities, loudness, pulse = [1] * size, [float(loudest)] * size, [self.pulse_rate] * size
-        mean_loudness = float(np.mean(loudness))
+        mean_loudness = _mean(loudness)
         # The bits that may flip: a row for each bat's flight, for its own walk, and for its walk from g.
         pools = np.ones((3 * size, n_bits), dtype=bool)
+        apart = pools[:size]
         masks, scores = yield self.first_masks(size, n_bits, rng)
         x, g, g_score = masks.copy(), masks[scores.argmax()].copy(), scores.max()
         g_size = int(g.sum())
         for t, _ in enumerate(space.iterations(self.iterations, 250), start=1):
             pitches, own_walks, best_walks, pulses, chances = rng.random((5, size)).tolist()
-            apart = np.not_equal(x, g, out=pools[:size])
-            sizes, distances, counts = x.sum(axis=1).tolist(), apart.sum(axis=1).tolist(), []
+            np.not_equal(x, g, apart)
+            sizes, distances, counts = np.add.reduce(x, 1).tolist(), np.add.reduce(apart, 1).tolist(), []
             for bat in range(size):
                 frequency = self.min_frequency + band * pitches[bat]
                 v = velocities[bat] = _whole(velocities[bat] + (g_size - sizes[bat]) * frequency, 1, fastest)
                 if v > distances[bat]:
-                    x[bat], pools[bat], v = g, True, min(v - distances[bat], n_bits)
+                    x[bat], apart[bat], v = g, True, min(v - distances[bat], n_bits)
                 counts.append(v)
             counts += [
                 _whole(draw * mean_loudness, self.min_loudness, longest) for draw in own_walks + best_walks
@@ -81,9 +82,14 @@ class Bat(PopulationStrategy):
                     rows[bat], x[bat] = walk, masks[walk]
                     loudness[bat] = max(self.min_loudness, self.loudness_decay * loudness[bat])
                     pulse[bat] = self.pulse_rate * (1 - math.exp(-self.pulse_growth * t))
-            mean_loudness = float(np.mean(loudness))
+            mean_loudness = _mean(loudness)
             if scores[leader := rows[scores[rows].argmax()]] > g_score:
                 g, g_score, g_size = masks[leader], scores[leader], int(masks[leader].sum())
+
+
+def _mean(values: list[float]) -> float:
+    """Summed by NumPy, since the rounding of `sum` depends on the version of Python."""
+    return float(np.add.reduce(values)) / len(values)
 
 
 def _whole(value: float, low: float, high: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmsift.search.operators.swarm import Swarm, VelocityStrategy, sample_bits
-from swarmsift.search.operators.variation import cross, mutate, tournaments
+from swarmsift.search.operators.variation import mutate, tournaments
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, count, share
 
@@ -38,12 +38,12 @@ class HGAPSO(VelocityStrategy):
             elites, elite_scores = yield sample_bits(velocities, rng)
 
             parents = elites.take(tournaments(elite_scores, 2 * n_pairs, rng), 0)
-            between = np.zeros((n_pairs, space.n_bits), dtype=bool)
-            for pair, (*places, chance) in enumerate(rng.random((3, n_pairs)).T.tolist()):
+            children = parents.copy()
+            for pair, (first, second, chance) in enumerate(rng.random((3, n_pairs)).T.tolist()):
                 if chance < self.crossover:
-                    start, stop = sorted(places)
-                    between[pair, int(start * n_cuts) : int(stop * n_cuts)] = True
-            children = cross(parents[:n_pairs], parents[n_pairs:], between)
+                    start, stop = int(first * n_cuts), int(second * n_cuts)
+                    between = slice(start, stop) if start < stop else slice(stop, start)
+                    children[pair::n_pairs, between] = parents[pair::n_pairs, between][::-1]
             children, scores = yield mutate(children[:n_children], self.mutation, rng)
 
             swarm.v[n_elites:], swarm.p[n_elites:], swarm.p_scores[n_elites:] = 0, children, scores
