@@ -7,49 +7,16 @@ import sys
 import numpy as np
 import pytest
 from scipy.special import softmax
-from sklearn.model_selection import RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
 from swarmsift.data import Table, Target
 from swarmsift.scoring import make_splits
 from swarmsift.scoring.batch import from_flips, from_masks
 from swarmsift.scoring.bayes import BayesPredictor
 from swarmsift.scoring.imitation.neighbours import euclidean_neighbours
-from swarmsift.scoring.knn import predictor as knn_predictor
-from swarmsift.scoring.knn import weka_neighbours, workspace
+from swarmsift.scoring.knn import copies, walks, weka_neighbours, workspace
 from swarmsift.scoring.plan import Plan
 from tests.scoring import reference
-
-N_SEEDS = int(os.environ.get("SWARMSIFT_SEEDS", "60"))
-SPLITTERS = [
-    "loo",
-    "train",
-    2,
-    5,
-    RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
-    ShuffleSplit(2, test_size=0.3, random_state=0),
-    TimeSeriesSplit(2),
-]
-
-
-def random_case(seed, regression=False, most_rows=400):
-    """A plan, and batches that walk: unrelated subsets, flips of a parent, and flips of a near relative."""
-    rng = np.random.default_rng(seed)
-    width = rng.choice([1, 3, 12, 40, 700], p=[0.1, 0.2, 0.3, 0.25, 0.15])
-    table, target = reference.awkward_table(
-        rng, rng.integers(8, rng.choice([20, 70, most_rows]) if width < 700 else 24), width, regression
-    )
-    plan = Plan(
-        table,
-        target,
-        make_splits(SPLITTERS[seed % len(SPLITTERS)], target, None, seed),
-        n_threads=1 + seed % 3,
-    )
-    parent = rng.random(width) < 0.7
-    batches = [from_masks(rng.random((3, width)) < [[0.1], [0.5], [0.9]])]
-    for n_subsets, n_flips in [(6, 1), (1, 1), (2, 3)]:
-        batches.append(from_flips(parent, rng.integers(0, width, (n_subsets, n_flips))))
-        parent = parent ^ (np.arange(width) == rng.integers(width))
-    return rng, plan, [batch.take(np.flatnonzero(sizes)) for batch, sizes in batches if sizes.any()]
+from tests.scoring.cases import N_SEEDS, SPLITTERS, random_case, thin_every_subset
 
 
 @pytest.fixture(autouse=True)
@@ -60,8 +27,11 @@ def threads_for_any_job(monkeypatch):
 @pytest.mark.parametrize("seed", range(N_SEEDS))
 def test_knn_classifies_as_the_reference(seed, monkeypatch):
     if seed % 4 == 0:
-        monkeypatch.setattr(knn_predictor, "PARENT_BYTES", 0)
-        monkeypatch.setattr(workspace, "INBOX_BYTES", 40_000 * (seed % 8))
+        monkeypatch.setattr(walks, "PARENT_BYTES", 0)
+        monkeypatch.setattr(walks, "TILE_BYTES", 2**20 * (seed % 3 == 0))
+        monkeypatch.setattr(workspace, "INBOX_BYTES", 10_000 * (seed % 8))
+    if seed % 5 == 0:
+        thin_every_subset(monkeypatch)
     rng, plan, batches = random_case(seed)
     k = int(rng.choice([1, 2, 5, 5, 6, 15]))
     predictor = weka_neighbours(plan, k)
@@ -87,10 +57,20 @@ def test_knn_regresses_as_the_reference_whatever_the_walk(seed):
             np.testing.assert_array_equal(values, predictor.predict(alone, "value")[0])
 
 
-def test_knn_stays_exact_when_ties_overflow_the_inboxes():
+def test_all_training_rows_vote_where_they_are_fewer_than_k():
+    table = Table.from_values(np.random.default_rng(0).normal(size=(8, 3)))
+    target = Target(np.arange(8) % 2, np.array(["a", "b"]))
+    plan = Plan(table, target, make_splits(2, target, None, 0))
+    shares = weka_neighbours(plan, 5).predict(from_masks(np.ones((1, 3), bool))[0], "proba")
+    np.testing.assert_array_equal(shares, np.full((1, 8, 2), 0.5))
+
+
+def test_knn_stays_exact_when_ties_overflow_the_inboxes(monkeypatch):
+    monkeypatch.setattr(walks, "TILE_BYTES", 0)
+    monkeypatch.setattr(copies, "_LEAST_COPIES", np.inf)
     rng = np.random.default_rng(0)
-    table, target = reference.awkward_table(rng, 1500, 2)
-    table = Table.from_values(rng.integers(0, [2, 4], (1500, 2)) / 10)
+    table, target = reference.awkward_table(rng, 2200, 2)
+    table = Table.from_values(rng.integers(0, [2, 4], (2200, 2)) / 10)
     plan = Plan(table, target, make_splits(5, target, None, 0))
     shares = weka_neighbours(plan, 5).predict(from_masks(np.ones((1, 2), bool))[0], "proba")
     np.testing.assert_array_equal(shares[0], reference.knn(table, target, [0, 1], plan.splits, 5))

@@ -20,13 +20,16 @@ class Bound(NamedTuple):
     rate: float
     largest: float
     grain: float
+    # Where its rows' magnitudes start in the workspace.
+    offset: int
 
 
 @inlined
-def error_rate(n_columns: int, n_flips: int, n_inexact: int) -> float:
-    if n_inexact == 0 and n_columns + n_flips < _MOST_EXACT_TERMS:
+def error_rate(n_columns: int, n_sums: int, n_inexact: int) -> float:
+    """Columns are summed in runs; adding up the runs and any flips takes ``n_sums`` further roundings."""
+    if n_inexact == 0 and n_columns + n_sums < _MOST_EXACT_TERMS:
         return 0.0
-    n_roundings = min(n_columns, RUN_OF_TERMS) + 2 * n_columns // RUN_OF_TERMS + n_flips + 10
+    n_roundings = min(n_columns, RUN_OF_TERMS) + n_sums + 10
     # The divisor covers the errors of errors, and those of the magnitudes.
     return n_roundings * 2.0**-24 / max(1 - (16 * n_roundings + n_columns) * 2.0**-24, 1e-6)
 
@@ -39,6 +42,6 @@ def doubt(work: Workspace, bound: Bound, group: int, distance: Any) -> Any:
     ``rate * (D + 2a + 2b)``, and b is at most ``2a + 2D``. The constant covers underflow.
     """
     reach = distance + load(work.drop, 0)
-    own = load(work.magnitude, group * LANES) + load(work.growth, 0)
+    own = load(work.magnitude, bound.offset + group * LANES) + load(work.growth, 0)
     other = minimum((own + reach) * 2, bound.largest)
     return (reach + (own + other) * 2 + 1e-27) * (2 * bound.rate)

@@ -1,14 +1,19 @@
-"""The walk over unrelated subsets: each is packed and measured anew."""
+"""The walk over unrelated subsets, a cohort at a time."""
 
-from swarmsift.scoring.batch import Batch, list_columns
+from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.jit import lean_kernel
 from swarmsift.scoring.knn.bound import Bound, error_rate
-from swarmsift.scoring.knn.distances import measure, never_vote, pack
-from swarmsift.scoring.knn.shortlist import clear, close_if_full, is_open, offer, take_inbox, tighten
+from swarmsift.scoring.knn.cohort import enlist, pack
+from swarmsift.scoring.knn.minima import predict_by_minima
+from swarmsift.scoring.knn.podium import predict_by_podiums, suits_podiums
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.knn.vote import Ballot, vote
+from swarmsift.scoring.knn.tiles import Member
+from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import Workspace
-from swarmsift.scoring.lanes import LANES, bare, lane_bits, lane_numbers, least, spread, store, transpose
+from swarmsift.scoring.lanes import LANES, bare, store
+
+# Where ties spoil the podiums of one subset, this many after it do without them.
+_REST = 3
 
 
 @lean_kernel
@@ -19,37 +24,20 @@ def predict_each(
     space, work = bare(whole_space), bare(whole_work)
     store(work.growth, 0, 0)
     store(work.drop, 0, 0)
-    for subset in range(len(batch.starts) - 1):
-        packing = pack(space, work, list_columns(batch, subset, work.columns))
-        bound = Bound(error_rate(packing.n_columns, 0, packing.n_inexact), packing.largest, packing.grain)
-        # The groups of a band hand on what they measure to the inboxes of those after them.
-        band = band_end = first
-        for query in range(first, last):
-            if query == band_end:
-                band, band_end = query, min(last, query + work.n_inboxes + 1)
-                for inbox in range(1, band_end - band):
-                    clear(work, inbox)
-            known_from = -1
-            if query > band and is_open(work, query - band):
-                take_inbox(work, query - band)
-                known_from = band
+    # Only then do all the tiles that a group needs lie in the triangle.
+    is_whole = work.n_kept > 0 and first == 0 and (space.first_reference > 0 or last <= work.n_inboxes + 1)
+    subset = 0
+    while subset < len(batch.starts) - 1:
+        n_columns, n_members = enlist(work, batch, subset, work.n_kept * is_whole)
+        packing = pack(space, work, n_columns, n_members)
+        rate = error_rate(n_columns, 2 * packing.n_runs, packing.n_inexact)
+        for index in range(n_members):
+            bound = Bound(rate, packing.largest, packing.grain, index * space.n_groups * LANES)
+            member = Member(packing, bound, index, subset + index)
+            if is_whole and work.rest[0] == 0 and suits_podiums(space, work, bound):
+                n_unclear = predict_by_podiums(space, work, member, batch, last, ballot)
+                work.rest[0] = _REST * (3 * n_unclear > last)
             else:
-                clear(work, 0)
-            reference = space.first_reference - 1
-            while reference < space.n_groups - 1:
-                reference = query if reference + 1 == known_from else reference + 1
-                if never_vote(space, query, reference):
-                    continue
-                tile = measure(space, work, packing, query, reference)
-                is_due = offer(work, 0, tile, lane_numbers() + reference * LANES)
-                inbox = reference - band
-                if (
-                    query < reference < band_end
-                    and lane_bits(least(tile - spread(work.limit, inbox * LANES)) <= 0)
-                    and offer(work, inbox, transpose(tile), lane_numbers() + query * LANES)
-                ):
-                    tighten(work, inbox, reference, space.k, bound)
-                    close_if_full(work, inbox)
-                if is_due:
-                    tighten(work, 0, query, space.k, bound)
-            vote(space, work, bound, query, batch, subset, ballot)
+                predict_by_minima(space, work, member, batch, first, last, ballot)
+                work.rest[0] = max(work.rest[0] - 1, 0)
+        subset += n_members

@@ -11,15 +11,8 @@ import numpy as np
 from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.jit import inlined, lean_kernel
 from swarmsift.scoring.knn.bound import FAR, Bound, error_rate
-from swarmsift.scoring.knn.distances import (
-    Packing,
-    furthest,
-    highest_lane,
-    measure,
-    mismatch,
-    never_vote,
-    pack,
-)
+from swarmsift.scoring.knn.cohort import Packing, highest_lane, join, pack
+from swarmsift.scoring.knn.distances import furthest, measure, mismatch, next_stretch
 from swarmsift.scoring.knn.shortlist import clear, kth_distance, offer, tighten
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.vote import Ballot, vote
@@ -34,6 +27,7 @@ from swarmsift.scoring.lanes import (
     lane_bits,
     lane_numbers,
     least,
+    least_across,
     load,
     load_tile,
     maximum,
@@ -72,7 +66,7 @@ def predict_flips(
     space, work, parent = bare(whole_space), bare(whole_work), bare(whole_parent)
     for index in range(len(batch.parent)):
         work.columns[index] = batch.parent[index]
-    packing = pack(space, work, len(batch.parent))
+    packing = pack(space, work, join(work, len(batch.parent), 0, 0), 1)
     n_tiles = space.n_groups - space.first_reference
     for query in range(first, last):
         strip = query * n_tiles * parent.is_whole
@@ -93,6 +87,8 @@ def predict_flips(
                     tile = _flip(space, parent, tile, batch.flips[np.uint64(index)], query, at * LANES)
                 if offer(work, 0, tile, load(parent.slots, at * LANES)):
                     tighten(work, 0, query, space.k, bound)
+            if work.end[0] > work.ranked[0]:
+                tighten(work, 0, query, space.k, bound)
             vote(space, work, bound, query, batch, subset, ballot)
 
 
@@ -102,18 +98,22 @@ def _measure_strip(
 ) -> None:
     n_tiles = space.n_groups - space.first_reference
     is_mirrored = parent.is_whole and space.first_reference == 0
-    for reference in range(space.first_reference, space.n_groups):
-        if is_mirrored and first <= reference < query:
-            continue
-        if never_vote(space, query, reference):
-            tile = zero_tile() + np.inf
-        else:
-            tile = measure(space, work, packing, query, reference)
-        store(
-            parent.tiles, (query * n_tiles * parent.is_whole + reference - space.first_reference) * TILE, tile
-        )
-        if is_mirrored and query < reference < last:
-            store(parent.tiles, (reference * n_tiles + query) * TILE, transpose(tile))
+    strip = query * n_tiles * parent.is_whole - space.first_reference
+    known_from = first if is_mirrored else query
+    for start, end in (
+        (space.first_reference, known_from),
+        (max(query, space.first_reference), space.n_groups),
+    ):
+        stop = start
+        while stop < end:
+            begin, next_stop = next_stretch(space, query, stop, end)
+            for reference in range(stop, begin):
+                store(parent.tiles, (strip + reference) * TILE, zero_tile() + np.inf)
+            stop = next_stop
+            measure(space, work, packing, query, begin, stop, parent.tiles, (strip + begin) * TILE)
+    for reference in range(query + 1, last * is_mirrored):
+        tile = load_tile(parent.tiles, (strip + reference) * TILE)
+        store(parent.tiles, (reference * n_tiles + query) * TILE, transpose(tile))
 
 
 @lean_kernel
@@ -123,15 +123,15 @@ def _sort_strip(space: Space, work: Workspace, parent: Parent, query: int, strip
     clear(work, 0)
     for at in range(n_tiles):
         if offer(work, 0, load_tile(parent.tiles, (strip + at) * TILE), lane_numbers()):
-            tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0))
-    tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0))
+            tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0, 0))
+    tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0, 0))
     kth = kth_distance(work, 0, space.k)
     # A float's leading bits are its logarithm: four buckets to a doubling, up to the largest margin.
     widest = kth * 0
     for at in range(n_tiles):
         tile = load_tile(parent.tiles, (strip + at) * TILE)
         store(work.distance, at * TILE, tile)
-        margins = maximum(least(transpose(tile - kth)), 0)
+        margins = maximum(least_across(tile - kth), 0)
         store(work.carry, at * LANES, as_bits(margins))
         widest = maximum(widest, where(margins <= FAR / 2, margins, 0))
     lowest = (np.float32(highest_lane(work, widest)).view(np.int32) >> 21) - (N_BUCKETS - 2)
@@ -177,7 +177,7 @@ def _bound_flips(
     n_flips = batch.starts[subset + 1] - batch.starts[subset]
     store(work.growth, 0, growth)
     store(work.drop, 0, drop * (1 + error_rate(0, n_flips, 1)))
-    return Bound(error_rate(packing.n_columns, n_flips, n_inexact), largest, grain)
+    return Bound(error_rate(packing.n_columns, 2 * packing.n_runs + n_flips, n_inexact), largest, grain, 0)
 
 
 @inlined

@@ -10,7 +10,7 @@ from swarmsift.scoring.knn.workspace import RUN, Workspace
 from swarmsift.scoring.lanes import LANES, as_bits, as_floats, lane_bits, least, load, maximum, minimum, store
 
 # The bits of float32 infinity.
-_UNSET = 0x7F800000
+UNSET = 0x7F800000
 # How many entries gather, at the least, between two tightenings.
 _PATIENCE = 12 * LANES
 
@@ -21,7 +21,7 @@ def clear(work: Workspace, shortlist: int) -> None:
     work.due[shortlist] = work.start[shortlist] + _PATIENCE
     store(work.limit, shortlist * LANES, FAR)
     for rank in range(work.depth):
-        store(work.best, (shortlist * work.depth + rank) * LANES, _UNSET)
+        store(work.best, (shortlist * work.depth + rank) * LANES, UNSET)
 
 
 @inlined
@@ -34,6 +34,16 @@ def offer(work: Workspace, shortlist: int, tile: Any, references: Any) -> bool:
     store(work.reference, end, references)
     work.end[shortlist] = end = end + LANES * is_wanted
     return end >= work.due[shortlist]
+
+
+@inlined
+def offer_group(work: Workspace, inbox: int, nearest: Any, group: int) -> bool:
+    """As ``offer``, for a whole group that is known by its nearest row to each lane."""
+    end = work.end[inbox]
+    store(work.distance, end * LANES, nearest)
+    work.reference[end] = group
+    work.end[inbox] = end = end + (lane_bits(nearest <= load(work.limit, inbox * LANES)) != 0)
+    return end >= work.due[inbox]
 
 
 @inlined
@@ -51,9 +61,9 @@ def take_inbox(work: Workspace, inbox: int) -> None:
 @inlined
 def close_if_full(work: Workspace, inbox: int) -> None:
     """Ties can outgrow an inbox. It then takes no more, and its group measures those pairs again."""
-    room_end = work.start[inbox] + work.inbox_room - LANES
+    room_end = work.start[inbox] + work.inbox_room - 1
     work.due[inbox] = min(work.due[inbox], room_end)
-    if work.end[inbox] + LANES > room_end:
+    if work.end[inbox] >= room_end:
         store(work.limit, inbox * LANES, -np.inf)
 
 
@@ -74,13 +84,22 @@ def tighten(work: Workspace, shortlist: int, group: int, k: int, bound: Bound) -
     limit = load(work.limit, shortlist * LANES)
     if ranked > start:
         end = _sift(work, ranked, end, ranked, limit)
-    for rank in range(0, work.depth, RUN):
-        _rank(work, (shortlist * work.depth + rank) * LANES, ranked, end, rank > 0, rank + RUN < work.depth)
-    kth = kth_distance(work, shortlist, k)
-    limit = minimum(limit, kth + doubt(work, bound, group, kth))
-    store(work.limit, shortlist * LANES, limit)
+    work.end[shortlist] = end
+    limit = lower_limit(work, shortlist, group, k, bound)
     work.end[shortlist] = work.ranked[shortlist] = end = _sift(work, start, end, start, limit)
     work.due[shortlist] = end + max(end - start, _PATIENCE)
+
+
+@inlined
+def lower_limit(work: Workspace, shortlist: int, group: int, k: int, bound: Bound) -> Any:
+    """Rank the new entries, and return the limits that follow."""
+    first, last = work.ranked[shortlist], work.end[shortlist]
+    for rank in range(0, work.depth, RUN):
+        _rank(work, (shortlist * work.depth + rank) * LANES, first, last, rank > 0, rank + RUN < work.depth)
+    kth = kth_distance(work, shortlist, k)
+    limit = minimum(load(work.limit, shortlist * LANES), kth + doubt(work, bound, group, kth))
+    store(work.limit, shortlist * LANES, limit)
+    return limit
 
 
 @inlined

@@ -13,9 +13,12 @@ from swarmsift.scoring.plan import Round
 
 # The three ways to sum a column, cheapest first: as a dot product, as unequal codes, or as ranges.
 PRODUCT, MISMATCH, INTERVAL = 0, 1, 2
+N_KINDS = 3
 
 # Multiples of this step, within [-1, 1], square and add in float32 without rounding.
 _EXACT_STEP = 1 / 16
+# Among fewer rows, ties cost less than sorting the columns to learn about them.
+_LEAST_CROWD = 100
 
 
 class Space(NamedTuple):
@@ -26,11 +29,12 @@ class Space(NamedTuple):
     upper_plane: np.ndarray
     kind: np.ndarray
     # For each column: the ends of its planes, the least that it adds to a distance unless it adds nothing,
-    # and whether it is summed without rounding.
+    # whether it is summed without rounding, and the logarithm of the chance that two rows agree in it.
     low: np.ndarray
     high: np.ndarray
     grain: np.ndarray
     exact: np.ndarray
+    sameness: np.ndarray
     # 0 for a row and infinity for a spare slot, which so is nobody's neighbour.
     padding: np.ndarray
     query_fold: np.ndarray
@@ -39,7 +43,8 @@ class Space(NamedTuple):
     row: np.ndarray
     values: np.ndarray
     label: np.ndarray
-    # Each slot's amount, in a coarse and a fine part.
+    # How many rows a slot votes for, and the sum of their amounts, in a coarse and a fine part.
+    copies: np.ndarray
     amount: np.ndarray
     width: int
     n_queries: int
@@ -80,21 +85,22 @@ def lay_out(
     shared = np.array_equal(round_.test, round_.pool)
 
     def slots(of_tests: np.ndarray, of_pool: np.ndarray) -> np.ndarray:
-        return _fill_group(of_pool) if shared else np.append(_fill_group(of_tests), _fill_group(of_pool))
+        return fill_group(of_pool) if shared else np.append(fill_group(of_tests), fill_group(of_pool))
 
     row = slots(round_.test, round_.pool)
-    first_reference = 0 if shared else len(_fill_group(round_.test))
+    first_reference = 0 if shared else len(fill_group(round_.test))
     padding = np.full(len(row), np.inf, np.float32)
     padding[: len(round_.test)] = padding[first_reference : first_reference + len(round_.pool)] = 0
     return Space._make(
         (
             *_make_planes(values, nominal, row),
             padding,
-            _fill_group(round_.test_fold).astype(np.int32),
+            fill_group(round_.test_fold).astype(np.int32),
             slots(round_.test_fold, round_.pool_fold).astype(np.int32),
             row.astype(np.int64),
             np.require(values, requirements=["C", "W"]).ravel(),
             truth[row].astype(np.int32) if n_classes else np.zeros(len(row), np.int32),
+            np.ones(len(row), np.float32),
             _split_amounts(truth[row].astype(np.float64)),
             values.shape[1],
             len(round_.test),
@@ -116,7 +122,7 @@ def _split_amounts(amounts: np.ndarray) -> np.ndarray:
     return np.column_stack([coarse, fine]).ravel()
 
 
-def _fill_group(entries: np.ndarray) -> np.ndarray:
+def fill_group(entries: np.ndarray) -> np.ndarray:
     return np.append(entries, np.full(-len(entries) % LANES, entries[-1]))
 
 
@@ -127,7 +133,7 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
     kind = np.where(nominal & ~two_valued, MISMATCH, np.where(gappy, INTERVAL, PRODUCT)).astype(np.int8)
     upper_plane = np.where(kind == INTERVAL, width - 1 + np.cumsum(kind == INTERVAL), np.arange(width))
     planes = aligned_zeros((upper_plane.max() + 1, len(row)))
-    grain, exact = np.empty(width), np.empty(width, np.int8)
+    grain, exact, sameness = np.zeros(width), np.empty(width, np.int8), np.full(width, -np.log(len(row)))
     step = max(1, 2**20 // len(row))
     for first in range(0, width, step):
         part = slice(first, min(first + step, width))
@@ -143,11 +149,21 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
         # The error of a dot product grows with the numbers' size, so they are centred.
         centre = lower.mean(axis=1)
         centre = np.where(on_grid, np.rint(centre / _EXACT_STEP) * _EXACT_STEP, centre)[:, None]
-        steps = np.diff(np.sort(lower, axis=1), axis=1)
-        grain[part] = steps.min(axis=1, where=steps > 0, initial=0.5) ** 2
+        if len(row) >= _LEAST_CROWD:
+            steps = np.diff(np.sort(lower, axis=1), axis=1)
+            grain[part] = steps.min(axis=1, where=steps > 0, initial=0.5) ** 2
+            sameness[part] = _log_sameness(steps)
         lower -= centre
         exact[part] = coded | (on_grid & (np.abs(lower).max(axis=1) <= 1))
         planes[part] = np.where(coded[:, None], columns, lower)
         planes[upper_plane[part][ranged]] = lower[ranged] + gaps[ranged]
     low, high = planes[:width].min(axis=1), planes.max(axis=1)[upper_plane]
-    return planes.ravel(), upper_plane, kind, low, high, grain, exact
+    return planes.ravel(), upper_plane, kind, low, high, grain, exact, sameness
+
+
+def _log_sameness(steps: np.ndarray) -> np.ndarray:
+    """From the steps between each column's sorted values."""
+    position = np.arange(1, steps.shape[1] + 1, dtype=np.int32)
+    equal_before = position - np.maximum.accumulate(position * (steps > 0), axis=1)
+    n_rows = len(position) + 1
+    return np.log((2 * equal_before.sum(axis=1) + n_rows) / n_rows**2)

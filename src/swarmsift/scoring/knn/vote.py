@@ -7,13 +7,10 @@ import numpy as np
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import inlined, lean_kernel
 from swarmsift.scoring.knn.bound import Bound, doubt
-from swarmsift.scoring.knn.shortlist import kth_distance, tighten
+from swarmsift.scoring.knn.shortlist import kth_distance
 from swarmsift.scoring.knn.space import MISMATCH, Space
 from swarmsift.scoring.knn.workspace import Workspace
-from swarmsift.scoring.lanes import LANES, lane_bits, load, maximum, minimum, store, where
-
-# Only ties make a shortlist this long, and then rows are often copies of each other.
-_LONG_SHORTLIST = 16 * LANES
+from swarmsift.scoring.lanes import LANES, fma, lane_bits, load, maximum, minimum, store, where
 
 
 class Ballot(NamedTuple):
@@ -23,14 +20,19 @@ class Ballot(NamedTuple):
     shares: np.ndarray
 
 
-@lean_kernel
+_NO_LABELS, _NO_SHARES = np.empty((0, 0), np.int32), np.empty((0, 0, 0))
+
+
+def ballot_for(answers: np.ndarray) -> Ballot:
+    return Ballot(answers, _NO_SHARES) if answers.ndim == 2 else Ballot(_NO_LABELS, answers)
+
+
+@inlined
 def vote(
     space: Space, work: Workspace, bound: Bound, group: int, batch: Batch, subset: int, ballot: Ballot
 ) -> None:
-    """Finish the shortlist of the group at hand, and write its rows' predictions."""
-    if work.end[0] > work.ranked[0]:
-        tighten(work, 0, group, space.k, bound)
-    first, n_lanes = group * LANES, min(LANES, space.n_queries - group * LANES)
+    """Write the predictions of the group at hand, from its shortlist and the limits that go with it."""
+    n_lanes = min(LANES, space.n_queries - group * LANES)
     only_winner = len(ballot.labels) > 0
     # Candidates that are nearer than any two different rows can be are all copies of the query.
     limit = load(work.limit, 0)
@@ -39,12 +41,36 @@ def vote(
     if space.n_classes:
         unsettled &= _count_votes(space, work, only_winner) & (~exact if space.ties_vote else -1)
     if unsettled:
-        needs_columns = unsettled & ~exact != 0 or work.end[0] > _LONG_SHORTLIST
-        n_columns = list_columns(batch, subset, work.columns) if needs_columns else 0
+        n_columns = list_columns(batch, subset, work.columns) if unsettled & ~exact else 0
         _settle(space, work, bound, group, unsettled, exact, n_columns)
         if only_winner:
             _elect(work, space.n_classes)
-    if only_winner:
+    _publish(space, work, group, subset, ballot)
+
+
+@inlined
+def vote_podium(space: Space, work: Workspace, group: int, podium: int, subset: int, ballot: Ballot) -> None:
+    """Write the predictions of a group whose first k keys, from ``podium`` on, are its neighbours."""
+    if len(ballot.labels):
+        for code in range(space.n_classes):
+            store(work.votes, code * LANES, 0)
+        for at in range(podium, podium + space.k * LANES, LANES):
+            for lane in range(LANES):
+                slot = work.podium[at + lane] & work.slot_mask
+                work.votes[space.label[slot] * LANES + lane] += space.copies[slot]
+        _elect(work, space.n_classes)
+    else:
+        for lane in range(LANES):
+            for rank in range(space.k):
+                work.candidate[rank] = work.podium[podium + rank * LANES + lane] & work.slot_mask
+            _tally(space, work, lane, space.k)
+    _publish(space, work, group, subset, ballot)
+
+
+@inlined
+def _publish(space: Space, work: Workspace, group: int, subset: int, ballot: Ballot) -> None:
+    first, n_lanes = group * LANES, min(LANES, space.n_queries - group * LANES)
+    if len(ballot.labels):
         for lane in range(n_lanes):
             ballot.labels[np.uint64(subset), np.uint64(first + lane)] = np.int32(work.winner[lane])
         return
@@ -61,17 +87,31 @@ def vote(
 @inlined
 def _count_votes(space: Space, work: Workspace, only_winner: bool) -> int:
     """Let every candidate vote, and return as bits the lanes in which a surplus candidate could matter."""
-    for code in range(space.n_classes):
-        store(work.votes, code * LANES, 0)
-    limit = load(work.limit, 0)
-    for entry in range(work.end[0]):
-        at = space.label[work.reference[entry]] * LANES
-        store(work.votes, at, load(work.votes, at) + where(load(work.distance, entry * LANES) <= limit, 1, 0))
+    if space.n_classes == 2:
+        # Two sums fit the registers, where they need not wait for each other's stores.
+        everyone = later = load(work.limit, 0) * 0
+        for entry in range(work.end[0]):
+            votes = _votes_of(space, work, entry)
+            everyone, later = everyone + votes, fma(votes, space.label[work.reference[entry]], later)
+        store(work.votes, 0, everyone - later)
+        store(work.votes, LANES, later)
+    else:
+        for code in range(space.n_classes):
+            store(work.votes, code * LANES, 0)
+        for entry in range(work.end[0]):
+            at = space.label[work.reference[entry]] * LANES
+            store(work.votes, at, load(work.votes, at) + _votes_of(space, work, entry))
     total, lead, second = _elect(work, space.n_classes)
     surplus = total - space.k
     contested = lane_bits(minimum(surplus, second) > 0)
     # The winner stands if it would still lead after losing every surplus candidate.
     return contested & lane_bits(lead - surplus <= second) if only_winner else contested
+
+
+@inlined
+def _votes_of(space: Space, work: Workspace, entry: int) -> Any:
+    is_candidate = load(work.distance, entry * LANES) <= load(work.limit, 0)
+    return where(is_candidate, space.copies[work.reference[entry]], 0)
 
 
 @inlined
@@ -88,7 +128,7 @@ def _elect(work: Workspace, n_classes: int) -> tuple[Any, Any, Any]:
     return total, lead, second
 
 
-@inlined
+@lean_kernel
 def _settle(
     space: Space, work: Workspace, bound: Bound, group: int, lanes: int, exact: int, n_columns: int
 ) -> None:
@@ -98,48 +138,30 @@ def _settle(
     for lane in range(LANES):
         if not lanes >> lane & 1:
             continue
-        twin = (
-            _earlier_twin(space, work, group, lane, lanes, n_columns)
-            if work.end[0] > _LONG_SHORTLIST
-            else lane
-        )
-        if twin < lane:
-            for code in range(space.n_classes):
-                work.votes[code * LANES + lane] = work.votes[code * LANES + twin]
-            work.mean[lane] = work.mean[twin]
-            continue
         count, limit = 0, work.limit[lane]
         for entry in range(work.end[0]):
-            work.candidate[count] = entry
-            count += work.distance[entry * LANES + lane] <= limit
+            work.candidate[count] = work.reference[entry]
+            work.candidate_distance[count] = distance = work.distance[entry * LANES + lane]
+            count += distance <= limit
         is_exact = exact >> lane & 1
         if count > space.k and not (is_exact and space.ties_vote):
             count = _keep_neighbours(space, work, group * LANES + lane, count, 0 if is_exact else n_columns)
-        for code in range(space.n_classes):
-            work.votes[code * LANES + lane] = 0
-        coarse = fine = 0.0
-        for index in range(count):
-            slot = work.reference[work.candidate[index]]
-            work.votes[space.label[slot] * LANES + lane] += 1
-            coarse += space.amount[2 * slot]
-            fine += space.amount[2 * slot + 1]
-        work.mean[lane] = (coarse + fine) / count
+        _tally(space, work, lane, count)
 
 
 @inlined
-def _earlier_twin(space: Space, work: Workspace, group: int, lane: int, lanes: int, n_columns: int) -> int:
-    """The first of these lanes with the same fold and values, which therefore has the same neighbours."""
-    own = group * LANES + lane
-    for twin in range(lane):
-        other = group * LANES + twin
-        is_same = (lanes >> twin & 1 == 1) & (space.query_fold[other] == space.query_fold[own])
-        a, b, index = space.row[own] * space.width, space.row[other] * space.width, 0
-        while is_same and index < n_columns:
-            is_same = space.values[a + work.columns[index]] == space.values[b + work.columns[index]]
-            index += 1
-        if is_same:
-            return twin
-    return lane
+def _tally(space: Space, work: Workspace, lane: int, count: int) -> None:
+    """Count the votes of one lane's neighbours, which are the first candidates."""
+    for code in range(space.n_classes):
+        work.votes[code * LANES + lane] = 0
+    coarse = fine = n_voters = 0.0
+    for index in range(count):
+        slot = work.candidate[index]
+        work.votes[space.label[slot] * LANES + lane] += space.copies[slot]
+        n_voters += space.copies[slot]
+        coarse += space.amount[2 * slot]
+        fine += space.amount[2 * slot + 1]
+    work.mean[lane] = (coarse + fine) / n_voters
 
 
 @inlined
@@ -152,11 +174,10 @@ def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_co
     for rank in range(space.k):
         smallest[rank] = np.inf
     for index in range(count):
-        entry = work.candidate[index]
-        row, distance = space.row[work.reference[entry]], -1.0
-        if work.distance[entry * LANES + lane] >= work.sure[lane]:
+        row, distance = space.row[work.candidate[index]], -1.0
+        if work.candidate_distance[index] >= work.sure[lane]:
             distance = _true_distance(space, work, space.row[query], row, n_columns)
-        work.true_distance[index] = distance
+        work.candidate_distance[index] = distance
         rank = space.k
         while rank > 0 and (distance, row) < (smallest[rank - 1], smallest_row[rank - 1]):
             smallest[rank], smallest_row[rank] = smallest[rank - 1], smallest_row[rank - 1]
@@ -164,9 +185,9 @@ def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_co
         smallest[rank], smallest_row[rank] = distance, row
     kth, last_row, kept = smallest[space.k - 1], smallest_row[space.k - 1], 0
     for index in range(count):
-        entry, distance = work.candidate[index], work.true_distance[index]
-        work.candidate[kept] = entry
-        is_early = space.ties_vote | (space.row[work.reference[entry]] <= last_row)
+        slot, distance = work.candidate[index], work.candidate_distance[index]
+        work.candidate[kept] = slot
+        is_early = space.ties_vote | (space.row[slot] <= last_row)
         kept += (distance < kth) | ((distance == kth) & is_early)
     return kept
 

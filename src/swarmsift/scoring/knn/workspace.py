@@ -3,14 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.lanes import LANES, TILE, aligned_zeros
+from swarmsift.scoring.knn.space import N_KINDS, Space
+from swarmsift.scoring.lanes import LANES, N_LEAST, TILE, aligned_zeros
 
 # The k best are kept in runs of this many registers.
 RUN = 5
 # The cap on the shortlists that wait for their group's turn. Above it, fewer pairs serve both their rows.
 INBOX_BYTES = 64 * 2**20
+# The most subsets that are measured together.
+COHORT = 6
+# The numbers that describe one run of a cohort's columns.
+RUN_FIELDS = 4
 # The classes into which a parent's references are sorted, by how near they are.
 N_BUCKETS = 64
 
@@ -18,17 +23,29 @@ N_BUCKETS = 64
 class Workspace(NamedTuple):
     """Shortlist 0 belongs to the group at hand; the others are the inboxes of the groups after it."""
 
-    # The packed subset: (group, plane, lane), with each slot's norm and its magnitude for the error bound.
-    panels: np.ndarray
-    norm: np.ndarray
-    squares: np.ndarray
-    total: np.ndarray
-    magnitude: np.ndarray
     columns: np.ndarray
+    # A cohort's columns, for each a bit for every member that has it, and how many columns have each pattern.
+    union: np.ndarray
+    pattern: np.ndarray
+    tally: np.ndarray
+    # Its runs, and their planes as (run, group, plane, lane).
+    runs: np.ndarray
+    panels: np.ndarray
+    # For each member and slot: the norm, and the magnitude for the error bound.
+    norm: np.ndarray
+    magnitude: np.ndarray
+    squares: np.ndarray
+    # For each member: one strip of tiles, and then, if they are kept, all that it measures.
+    tiles: np.ndarray
+    hits: np.ndarray
+    # For each group, its nearest keys; the slots' numbers; and for how many subsets podiums are not tried.
+    podium: np.ndarray
+    slots: np.ndarray
+    rest: np.ndarray
     # For each lane: what flips add to its magnitude, and the most that they take from its distances.
     growth: np.ndarray
     drop: np.ndarray
-    # A shortlist entry is one reference slot and its distances to the lanes of a group.
+    # A shortlist entry is one reference, a slot or a group, and its distances to the lanes of a group.
     distance: np.ndarray
     reference: np.ndarray
     # For each shortlist: where it starts and ends, how far it is ranked, and when to tighten it again.
@@ -47,28 +64,49 @@ class Workspace(NamedTuple):
     mean: np.ndarray
     sure: np.ndarray
     candidate: np.ndarray
-    true_distance: np.ndarray
+    candidate_distance: np.ndarray
     smallest: np.ndarray
     smallest_row: np.ndarray
     n_inboxes: int
     inbox_room: int
     depth: int
+    # How many members have room for all their tiles, and the size of that room.
+    n_kept: int
+    tile_room: int
+    slot_mask: int
 
 
-def make_workspace(space: Space, n_planes: int) -> Workspace:
+@register_jitable
+def place_of(n_groups: int, query: int, reference: int) -> int:
+    """Where a kept tile lies: after the strip come the rows of a triangle."""
+    return reference + ((query + 1) * (2 * n_groups - query) >> 1)
+
+
+def make_workspace(space: Space, tile_bytes: int) -> Workspace:
     n_slots = space.n_groups * LANES
-    room = min(n_slots, 8 * LANES * max(space.k, RUN)) + 2 * LANES
+    tile_room = TILE * place_of(space.n_groups, -(-space.n_queries // LANES) - 1, space.n_groups)
+    n_kept = min(COHORT, tile_bytes // (4 * tile_room))
+    # Kept tiles are not measured twice, so then no inbox may fill up.
+    room = space.n_groups + 1 if n_kept else 4 * LANES * max(space.k, RUN)
     n_inboxes = 0 if space.first_reference else min(space.n_groups, INBOX_BYTES // (room * LANES * 4))
     start = np.append(0, n_slots + LANES + room * np.arange(n_inboxes))
     n_entries = n_slots + LANES + room * n_inboxes
     depth = -(-space.k // RUN) * RUN
     return Workspace(
-        panels=aligned_zeros(n_slots * n_planes),
-        norm=aligned_zeros(n_slots),
+        columns=np.zeros(space.width + 1, np.int32),
+        union=np.zeros(space.width + 1, np.int32),
+        pattern=np.zeros(space.width, np.uint8),
+        tally=np.zeros(N_KINDS * 2**COHORT + 1, np.int32),
+        runs=np.zeros(RUN_FIELDS * (N_KINDS * 2**COHORT + space.width), np.int32),
+        panels=aligned_zeros(0),
+        norm=aligned_zeros(COHORT * n_slots),
+        magnitude=aligned_zeros(COHORT * n_slots),
         squares=aligned_zeros(n_slots),
-        total=aligned_zeros(TILE),
-        magnitude=aligned_zeros(n_slots),
-        columns=np.zeros(len(space.kind) + 1, np.int32),
+        tiles=aligned_zeros(n_kept * tile_room or space.n_groups * TILE),
+        hits=np.zeros(space.n_groups + 1, np.int32),
+        podium=aligned_zeros(n_slots * N_LEAST, np.int32),
+        slots=np.arange(n_slots, dtype=np.int32),
+        rest=np.zeros(1, np.int32),
         growth=aligned_zeros(LANES),
         drop=aligned_zeros(LANES),
         distance=aligned_zeros(n_entries * LANES),
@@ -86,10 +124,13 @@ def make_workspace(space: Space, n_planes: int) -> Workspace:
         mean=np.zeros(LANES),
         sure=aligned_zeros(LANES),
         candidate=np.zeros(n_slots + 1, np.int32),
-        true_distance=np.zeros(n_slots + 1),
+        candidate_distance=np.zeros(n_slots + 1),
         smallest=np.zeros(space.k + 1),
         smallest_row=np.zeros(space.k + 1, np.int64),
         n_inboxes=n_inboxes,
         inbox_room=room,
         depth=depth,
+        n_kept=n_kept,
+        tile_room=tile_room,
+        slot_mask=2 ** (n_slots - 1).bit_length() - 1,
     )

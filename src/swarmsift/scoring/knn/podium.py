@@ -1,0 +1,93 @@
+"""A short cut for small tables: each query's nearest few stand on a *podium*, kept in order as tiles come.
+
+A *key* is a distance whose last bits are replaced by its reference's slot. If the key after the k-th is
+clearly further away, the first k are the neighbours, and no second look is needed.
+"""
+
+from swarmsift.scoring.batch import Batch
+from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.knn.bound import FAR, Bound, doubt
+from swarmsift.scoring.knn.distances import next_stretch
+from swarmsift.scoring.knn.shortlist import UNSET
+from swarmsift.scoring.knn.space import Space
+from swarmsift.scoring.knn.tiles import Member, fetch, look_again_and_vote
+from swarmsift.scoring.knn.vote import Ballot, vote_podium
+from swarmsift.scoring.knn.workspace import Workspace
+from swarmsift.scoring.lanes import (
+    LANES,
+    N_LEAST,
+    TILE,
+    as_bits,
+    as_floats,
+    keep_least,
+    lane_bits,
+    load,
+    load_tile,
+    maximum,
+    minimum,
+    spread,
+    store,
+    transpose,
+)
+
+# More slots would leave too little of a distance, and ranking minima is then as quick.
+_MOST_SLOTS = 2048
+_PODIUM = N_LEAST * LANES
+
+
+@inlined
+def suits_podiums(space: Space, work: Workspace, bound: Bound) -> bool:
+    """Distances that are summed without rounding come from few levels, and mostly tie."""
+    return space.k < N_LEAST and work.slot_mask < _MOST_SLOTS and bound.rate > 0
+
+
+@lean_kernel
+def predict_by_podiums(
+    space: Space, work: Workspace, member: Member, batch: Batch, n_query_groups: int, ballot: Ballot
+) -> int:
+    """Returns how many groups needed the second look after all."""
+    for at in range(0, n_query_groups * _PODIUM, LANES):
+        store(work.podium, at, UNSET)
+    n_unclear, leading = 0, ~work.slot_mask
+    for query in range(n_query_groups):
+        last = max(query, space.first_reference)
+        while last < space.n_groups:
+            first, last = next_stretch(space, query, last, space.n_groups)
+            at = fetch(space, work, member, query, first, last) - first * TILE
+            for reference in range(first, last):
+                tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
+                keep_least(work.podium, query * _PODIUM, tile | spread(work.slots, reference * LANES))
+            for reference in range(max(first, query + 1), min(last, n_query_groups)):
+                tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
+                keep_least(
+                    work.podium, reference * _PODIUM, transpose(tile | load(work.slots, query * LANES))
+                )
+        if _is_clear(work, member.bound, query, space.k):
+            vote_podium(space, work, query, query * _PODIUM, member.subset, ballot)
+        else:
+            n_unclear += 1
+            look_again_and_vote(space, work, member, batch, query, 0, _hit_all(space, work, query), ballot)
+    return n_unclear
+
+
+@inlined
+def _is_clear(work: Workspace, bound: Bound, group: int, k: int) -> bool:
+    """Set the limits of the group at hand, and tell whether each lane has exactly k keys within its own."""
+    at = group * _PODIUM + k * LANES
+    highest = as_floats(minimum(load(work.podium, at - LANES), UNSET - 1) | work.slot_mask)
+    kth = minimum(maximum(highest, 0), FAR)
+    limit = kth + doubt(work, bound, group, kth)
+    store(work.limit, 0, limit)
+    has_more = lane_bits(as_floats(load(work.podium, at) & ~work.slot_mask) <= limit)
+    return not has_more | lane_bits(highest > FAR)
+
+
+@inlined
+def _hit_all(space: Space, work: Workspace, query: int) -> int:
+    n_hits, last = 0, space.first_reference
+    while last < space.n_groups:
+        first, last = next_stretch(space, query, last, space.n_groups)
+        for reference in range(first, last):
+            work.hits[n_hits] = reference
+            n_hits += 1
+    return n_hits
