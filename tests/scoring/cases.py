@@ -45,5 +45,5 @@ def random_case(seed, regression=False, most_rows=400):
 
 
 def thin_every_subset(monkeypatch):
-    monkeypatch.setattr(copies, "_LEAST_COPIES", 1e-300)
+    monkeypatch.setattr(copies, "_LEAST_COPIES", 0)
     monkeypatch.setattr(copies, "_LEAST_PAIRS", 0)

@@ -16,6 +16,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 # The width never changes a result. The variable lets one machine test another's, 8 or 16.
@@ -365,6 +366,7 @@ def _least_across(_: Any, tile: Any) -> Any:
 
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
 bare: Any = _bare
+lowest_bit: Any = trailing_zeros
 spread: Any = _spread
 least: Any = _least
 least_across: Any = _least_across

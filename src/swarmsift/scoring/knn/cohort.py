@@ -60,7 +60,7 @@ def join(work: Workspace, size: int, n_columns: int, member: int) -> int:
 def _cost(work: Workspace, n_columns: int, n_members: int) -> int:
     present = 0
     for index in range(n_columns):
-        present |= 1 << np.int64(work.pattern[work.union[index]])
+        present |= 1 << int(work.pattern[work.union[index]])
     work.tally[0] = cost = n_columns
     for pattern in range(1, 1 << n_members):
         if present >> pattern & 1:

@@ -7,46 +7,46 @@ get the same prediction, and k + 1 of them fill any neighbourhood, so the last o
 import numpy as np
 import pandas as pd
 
-from swarmsift.scoring.batch import Batch
+from swarmsift.scoring.batch import Batch, list_columns
+from swarmsift.scoring.jit import lean_kernel
 from swarmsift.scoring.knn.space import INTERVAL, Space, fill_group
 from swarmsift.scoring.lanes import LANES, aligned_zeros
 
 # Thinning pays once a row is expected to have this many copies, and all rows together this many.
 _LEAST_COPIES, _LEAST_PAIRS = 40, 60_000
+_MOST_SAMPLED_PAIRS = 4096
 
-_NONE = np.empty(0, np.int64)
+_NONE, _NO_BITS = np.empty(0, np.int64), np.empty((0, 0), np.uint64)
 
 
 class Copies:
     def __init__(self, space: Space) -> None:
-        self._space = space
-        self._is_one_out = (
-            not space.first_reference and (np.diff(space.query_fold[: space.n_queries]) > 0).all()
-        )
-        n_rows = len(space.row)
-        self._least_sameness = np.log(max(_LEAST_COPIES, _LEAST_PAIRS / n_rows) / n_rows)
+        self._space, self._codes = space, dict[int, np.ndarray]()
+        folds = space.query_fold[: space.n_queries]
+        self._is_one_out = not space.first_reference and (folds[1:] > folds[:-1]).all()
+        slots = np.flatnonzero(space.padding == 0)
+        self._slots = slots[np.argsort(space.row[slots], kind="stable")]
+        n_rows, n_pairs = len(slots), min(-(-len(slots) // 64) * 64, _MOST_SAMPLED_PAIRS)
+        self._least_agreeing = max(_LEAST_COPIES, _LEAST_PAIRS / n_rows) / n_rows * n_pairs
         # Left out one at a time, copies with different amounts get different means of all the others.
         differ = self._is_one_out and space.ties_vote and not space.n_classes
-        self._may_thin = not differ and space.sameness.max() >= self._least_sameness
-        self._codes: dict[int, np.ndarray] = {}
+        self._agreement = _NO_BITS
+        if not differ and self._least_agreeing <= n_pairs:
+            agreement = _sample_agreement(space, slots, n_pairs)
+            if np.bitwise_count(agreement).sum(axis=1).max() >= self._least_agreeing:
+                self._agreement = agreement
 
     def crowded(self, batch: Batch) -> np.ndarray:
-        """The subsets that would have many copies if their columns were independent."""
-        if not self._may_thin:
+        """The subsets in which many of the sampled pairs are copies."""
+        if not len(self._agreement):
             return _NONE
-        change = self._space.sameness.copy()
-        inherited = change[batch.parent].sum()
-        change[batch.parent] *= -1
-        totals = np.append(0, change[batch.flips[batch.starts[0] : batch.starts[-1]]].cumsum())
-        return np.flatnonzero(
-            inherited + np.diff(totals[batch.starts - batch.starts[0]]) >= self._least_sameness
-        )
+        shared = np.empty((batch.n_subsets, self._agreement.shape[1]), np.uint64)
+        _intersect(batch, self._agreement, np.empty(self._space.width + 1, np.int32), shared)
+        return np.flatnonzero(np.bitwise_count(shared).sum(axis=1) >= self._least_agreeing)
 
     def thinned(self, columns: np.ndarray) -> tuple[Space, np.ndarray]:
         """The space of these columns alone, and for each query the one there that predicts for it."""
-        space = self._space
-        slots = np.flatnonzero(space.padding == 0)
-        slots = slots[np.argsort(space.row[slots], kind="stable")]
+        space, slots = self._space, self._slots
         keys = self._keys(columns, slots)
         order = np.argsort(keys, kind="stable")
         slots, sizes = slots[order], np.bincount(keys)
@@ -95,6 +95,32 @@ class Copies:
         return self._codes[column]
 
 
+def _sample_agreement(space: Space, slots: np.ndarray, n_pairs: int) -> np.ndarray:
+    """For each column, a bit for each of some pairs of rows that are equal in it. Only speed rests on them."""
+    rng = np.random.default_rng(0)
+    first = rng.integers(len(slots), size=n_pairs)
+    second = (first + rng.integers(1, len(slots), size=n_pairs)) % len(slots)
+    cells = space.values.view(np.int64).reshape(-1, space.width)
+    left, right = space.row[slots[first]], space.row[slots[second]]
+    # A block of columns at a time, or a wide table would be copied twice over.
+    blocks = np.array_split(cells, -(-space.width // 256), axis=1)
+    return np.vstack([np.packbits((block[left] == block[right]).T.copy(), axis=1) for block in blocks]).view(
+        np.uint64
+    )
+
+
+@lean_kernel
+def _intersect(batch: Batch, agreement: np.ndarray, columns: np.ndarray, shared: np.ndarray) -> None:
+    for subset in range(len(shared)):
+        n_columns = list_columns(batch, subset, columns)
+        for word in range(shared.shape[1]):
+            bits, index = ~np.uint64(0), 0
+            while bits and index < n_columns:
+                bits &= agreement[columns[index], word]
+                index += 1
+            shared[subset, word] = bits
+
+
 def _fill_groups(space: Space, kept: np.ndarray) -> np.ndarray:
     """The old slot of each new one, spare slots included."""
     sides = np.split(kept, [np.searchsorted(kept, space.n_queries)])
@@ -107,7 +133,7 @@ def _cut(space: Space, columns: np.ndarray, kept: np.ndarray) -> Space:
     sources = np.append(columns, space.upper_plane[columns[ranged]])
     planes = aligned_zeros((len(sources), len(slots)))
     planes[:] = space.planes.reshape(-1, len(space.row))[sources][:, slots]
-    per_column = "kind", "low", "high", "grain", "exact", "sameness"
+    per_column = "kind", "low", "high", "grain", "exact"
     per_slot = "reference_fold", "row", "label", "copies"
     return space._replace(
         **{name: getattr(space, name)[columns] for name in per_column},

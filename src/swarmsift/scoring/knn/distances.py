@@ -6,7 +6,6 @@ In a tile, the lanes are the query rows of one group, and each row is one refere
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from swarmsift.scoring.jit import inlined, lean_kernel
 from swarmsift.scoring.knn.cohort import Packing, read_run
@@ -19,6 +18,7 @@ from swarmsift.scoring.lanes import (
     fma,
     load,
     load_tile,
+    lowest_bit,
     maximum,
     spread,
     store,
@@ -83,7 +83,7 @@ def measure(
                 tile = _sum_intervals(work.panels, own, other, length)
             to, waiting = at + (reference - first) * TILE, members
             while waiting:
-                member = trailing_zeros(waiting)
+                member = lowest_bit(waiting)
                 waiting &= waiting - 1
                 place = to + member * work.tile_room
                 if beginners >> member & 1:

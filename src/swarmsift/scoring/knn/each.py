@@ -14,6 +14,7 @@ from swarmsift.scoring.lanes import LANES, bare, store
 
 # Where ties spoil the podiums of one subset, this many after it do without them.
 _REST = 3
+_CACHED_ROWS, _ROWS_PER_COLUMN = 1500, 150
 
 
 @lean_kernel
@@ -31,9 +32,12 @@ def predict_each(
         n_columns, n_members = enlist(work, batch, subset, work.n_kept * is_whole)
         packing = pack(space, work, n_columns, n_members)
         rate = error_rate(n_columns, 2 * packing.n_runs, packing.n_inexact)
+        # With many rows and few columns, measuring some tiles again beats writing all to memory.
+        is_narrow = n_members == 1 and space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * n_columns
+        keeps_tiles = work.n_kept > 0 and not is_narrow
         for index in range(n_members):
             bound = Bound(rate, packing.largest, packing.grain, index * space.n_groups * LANES)
-            member = Member(packing, bound, index, subset + index)
+            member = Member(packing, bound, index, subset + index, keeps_tiles)
             if is_whole and work.rest[0] == 0 and suits_podiums(space, work, bound):
                 n_unclear = predict_by_podiums(space, work, member, batch, last, ballot)
                 work.rest[0] = _REST * (3 * n_unclear > last)

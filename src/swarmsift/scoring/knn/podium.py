@@ -57,11 +57,9 @@ def predict_by_podiums(
             for reference in range(first, last):
                 tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
                 keep_least(work.podium, query * _PODIUM, tile | spread(work.slots, reference * LANES))
-            for reference in range(max(first, query + 1), min(last, n_query_groups)):
-                tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
-                keep_least(
-                    work.podium, reference * _PODIUM, transpose(tile | load(work.slots, query * LANES))
-                )
+                if query < reference < n_query_groups:
+                    mirrored = transpose(tile | load(work.slots, query * LANES))
+                    keep_least(work.podium, reference * _PODIUM, mirrored)
         if _is_clear(work, member.bound, query, space.k):
             vote_podium(space, work, query, query * _PODIUM, member.subset, ballot)
         else:

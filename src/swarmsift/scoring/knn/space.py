@@ -29,12 +29,11 @@ class Space(NamedTuple):
     upper_plane: np.ndarray
     kind: np.ndarray
     # For each column: the ends of its planes, the least that it adds to a distance unless it adds nothing,
-    # whether it is summed without rounding, and the logarithm of the chance that two rows agree in it.
+    # and whether it is summed without rounding.
     low: np.ndarray
     high: np.ndarray
     grain: np.ndarray
     exact: np.ndarray
-    sameness: np.ndarray
     # 0 for a row and infinity for a spare slot, which so is nobody's neighbour.
     padding: np.ndarray
     query_fold: np.ndarray
@@ -133,7 +132,7 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
     kind = np.where(nominal & ~two_valued, MISMATCH, np.where(gappy, INTERVAL, PRODUCT)).astype(np.int8)
     upper_plane = np.where(kind == INTERVAL, width - 1 + np.cumsum(kind == INTERVAL), np.arange(width))
     planes = aligned_zeros((upper_plane.max() + 1, len(row)))
-    grain, exact, sameness = np.zeros(width), np.empty(width, np.int8), np.full(width, -np.log(len(row)))
+    grain, exact = np.zeros(width), np.empty(width, np.int8)
     step = max(1, 2**20 // len(row))
     for first in range(0, width, step):
         part = slice(first, min(first + step, width))
@@ -152,18 +151,9 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
         if len(row) >= _LEAST_CROWD:
             steps = np.diff(np.sort(lower, axis=1), axis=1)
             grain[part] = steps.min(axis=1, where=steps > 0, initial=0.5) ** 2
-            sameness[part] = _log_sameness(steps)
         lower -= centre
         exact[part] = coded | (on_grid & (np.abs(lower).max(axis=1) <= 1))
         planes[part] = np.where(coded[:, None], columns, lower)
         planes[upper_plane[part][ranged]] = lower[ranged] + gaps[ranged]
     low, high = planes[:width].min(axis=1), planes.max(axis=1)[upper_plane]
-    return planes.ravel(), upper_plane, kind, low, high, grain, exact, sameness
-
-
-def _log_sameness(steps: np.ndarray) -> np.ndarray:
-    """From the steps between each column's sorted values."""
-    position = np.arange(1, steps.shape[1] + 1, dtype=np.int32)
-    equal_before = position - np.maximum.accumulate(position * (steps > 0), axis=1)
-    n_rows = len(position) + 1
-    return np.log((2 * equal_before.sum(axis=1) + n_rows) / n_rows**2)
+    return planes.ravel(), upper_plane, kind, low, high, grain, exact

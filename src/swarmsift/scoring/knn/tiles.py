@@ -21,12 +21,13 @@ class Member(NamedTuple):
     bound: Bound
     number: int
     subset: int
+    keeps_tiles: bool
 
 
 @inlined
 def fetch(space: Space, work: Workspace, member: Member, query: int, first: int, last: int) -> int:
     """Where the tiles for these groups of references start. The first member measures for all."""
-    at = _place(space, work, member, query, first) if work.n_kept else 0
+    at = _place(space, work, member, query, first) if member.keeps_tiles else 0
     if member.number == 0:
         measure(space, work, member.packing, query, first, last, work.tiles, at)
     return at
@@ -56,7 +57,7 @@ def look_again_and_vote(
     limit, end = load(work.limit, 0), 0
     for index in range(n_hits):
         reference = work.hits[index]
-        if not work.n_kept:
+        if not member.keeps_tiles:
             tile = load_tile(work.tiles, fetch(space, work, member, query, reference, reference + 1))
         elif known_from <= reference < query:
             tile = transpose(load_tile(work.tiles, _place(space, work, member, reference, query)))

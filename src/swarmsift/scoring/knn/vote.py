@@ -145,8 +145,22 @@ def _settle(
             count += distance <= limit
         is_exact = exact >> lane & 1
         if count > space.k and not (is_exact and space.ties_vote):
-            count = _keep_neighbours(space, work, group * LANES + lane, count, 0 if is_exact else n_columns)
+            is_order_moot = is_exact or _are_interchangeable(space, work, lane, count)
+            count = _keep_neighbours(
+                space, work, group * LANES + lane, count, 0 if is_order_moot else n_columns
+            )
         _tally(space, work, lane, count)
+
+
+@inlined
+def _are_interchangeable(space: Space, work: Workspace, lane: int, count: int) -> bool:
+    """Whether exactly k vote, and the candidates that are not sure are all of one class."""
+    lowest, highest = space.n_classes, 0
+    for index in range(count):
+        if work.candidate_distance[index] >= work.sure[lane]:
+            label = space.label[work.candidate[index]]
+            lowest, highest = min(lowest, label), max(highest, label)
+    return space.n_classes > 0 and not space.ties_vote and lowest == highest
 
 
 @inlined
