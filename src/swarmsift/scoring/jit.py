@@ -11,12 +11,12 @@ from typing import Any
 import numba
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
+from numba.core.types import unliteral
 
 from swarmsift.scoring import lanes
 
 # Serial kernels that release the GIL: Numba's own threading breaks under fork and under concurrent calls.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -36,10 +36,19 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, _nrt=False)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """A piece of a lean kernel. Only such pieces may take or return lanes."""
+def subroutine(function: Callable[..., Any], *, is_inlined: bool = False) -> Any:
+    """A piece of a lean kernel, which Python cannot call."""
     function.__qualname__ += f"_{_callee_stamp(function):08x}"
-    return numba.njit(function, **_OPTIONS, **_INLINE)
+    piece: Any = numba.njit(function, **_OPTIONS, forceinline=is_inlined, no_cpython_wrapper=True, _nrt=False)
+    # Numba would compile it again for every constant that a caller passes, and for each loop's first value.
+    template = piece.get_call_template
+    piece.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
+    return piece
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Only such pieces may take or return lanes."""
+    return subroutine(function, is_inlined=True)
 
 
 @cache

@@ -5,6 +5,7 @@ and comparisons work lane by lane, and a scalar or a vector is repeated to match
 addressed by flat offset from a pointer or a contiguous array, without bounds checks.
 """
 
+import math
 import operator
 import os
 from collections.abc import Callable
@@ -35,7 +36,7 @@ _ELEMENTS = {
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
     """An array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)

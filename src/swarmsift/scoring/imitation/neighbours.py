@@ -19,13 +19,14 @@ class _InSortedOrder(NeighbourPredictor):
         if plan.n_classes:
             self._order = np.argsort(model_labels(plan.target)).astype(np.int32)
             truth = np.argsort(self._order)[truth]
+        self._is_sorted = bool((np.diff(self._order) > 0).all())
         super().__init__(plan, _spaces(plan, designs, truth, k))
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         predictions = super().predict(batch, output)
-        if output == "label":
-            return self._order[predictions]
-        return predictions[..., np.argsort(self._order)] if output == "proba" else predictions
+        if self._is_sorted:
+            return predictions
+        return self._order[predictions] if output == "label" else predictions[..., np.argsort(self._order)]
 
 
 def euclidean_neighbours(plan: Plan, designs: Designs | None, k: int) -> Predictor | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmsift.scoring.batch import Batch, list_columns
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import RUN_OF_TERMS
 from swarmsift.scoring.knn.space import INTERVAL, MISMATCH, N_KINDS, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import RUN_FIELDS, Workspace
@@ -30,7 +30,7 @@ class Packing(NamedTuple):
     grain: float
 
 
-@lean_kernel
+@subroutine
 def enlist(work: Workspace, batch: Batch, first: int, most: int) -> tuple[int, int]:
     """Take subsets from ``first`` on while that lowers the cost of each. Returns their columns and number."""
     n_columns = join(work, list_columns(batch, first, work.columns), 0, 0)
@@ -77,7 +77,7 @@ def read_run(work: Workspace, run: int) -> tuple[int, int, int, int]:
     return work.runs[at], work.runs[at + 1], work.runs[at + 2], work.runs[at + 3]
 
 
-@lean_kernel
+@subroutine
 def pack(space: Space, work: Workspace, n_columns: int, n_members: int) -> Packing:
     """Copy the cohort's planes into panels, run by run, and sum each member's squares for each row."""
     n_inexact, grain = _sort_columns(space, work, n_columns, n_members)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.cohort import Packing, read_run
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import Workspace
@@ -57,7 +57,7 @@ def _share_a_fold(space: Space, query: int, first: int, last: int) -> bool:
     )
 
 
-@lean_kernel
+@subroutine
 def measure(
     space: Space,
     work: Workspace,

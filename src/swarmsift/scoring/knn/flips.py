@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, lean_kernel, subroutine
 from swarmsift.scoring.knn.bound import FAR, Bound, error_rate
 from swarmsift.scoring.knn.cohort import Packing, highest_lane, join, pack
 from swarmsift.scoring.knn.distances import furthest, measure, mismatch, next_stretch
@@ -92,7 +92,7 @@ def predict_flips(
             vote(space, work, bound, query, batch, subset, ballot)
 
 
-@lean_kernel
+@subroutine
 def _measure_strip(
     space: Space, work: Workspace, packing: Packing, parent: Parent, query: int, first: int, last: int
 ) -> None:
@@ -116,7 +116,7 @@ def _measure_strip(
         store(parent.tiles, (reference * n_tiles + query) * TILE, transpose(tile))
 
 
-@lean_kernel
+@subroutine
 def _sort_strip(space: Space, work: Workspace, parent: Parent, query: int, strip: int) -> None:
     """Order references roughly by how far they lie beyond any lane's k-th. Only speed rests on the order."""
     n_tiles = space.n_groups - space.first_reference

@@ -5,7 +5,7 @@ groups for each query.
 """
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.distances import next_stretch
 from swarmsift.scoring.knn.shortlist import (
     clear,
@@ -34,7 +34,7 @@ from swarmsift.scoring.lanes import (
 )
 
 
-@lean_kernel
+@subroutine
 def predict_by_minima(
     space: Space, work: Workspace, member: Member, batch: Batch, first: int, last: int, ballot: Ballot
 ) -> None:

@@ -5,7 +5,7 @@ clearly further away, the first k are the neighbours, and no second look is need
 """
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import FAR, Bound, doubt
 from swarmsift.scoring.knn.distances import next_stretch
 from swarmsift.scoring.knn.shortlist import UNSET
@@ -41,7 +41,7 @@ def suits_podiums(space: Space, work: Workspace, bound: Bound) -> bool:
     return space.k < N_LEAST and work.slot_mask < _MOST_SLOTS and bound.rate > 0
 
 
-@lean_kernel
+@subroutine
 def predict_by_podiums(
     space: Space, work: Workspace, member: Member, batch: Batch, n_query_groups: int, ballot: Ballot
 ) -> int:

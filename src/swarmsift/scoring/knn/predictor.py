@@ -44,7 +44,8 @@ class _RoundPredictor:
     def __init__(self, space: Space, plan: Plan, n_rounds: int) -> None:
         self._space, self._n_threads = space, plan.n_threads
         self._walks, self._copies = Walks(space, n_rounds), Copies(space)
-        self.seconds = self._walks.seconds(space, space.width / 2)
+        # In a cohort, half of the columns cost as much as a quarter.
+        self.seconds = self._walks.seconds(space, space.width / 4)
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         answers = _blank(self._space, batch.n_subsets, output)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import FAR, Bound, doubt
 from swarmsift.scoring.knn.workspace import RUN, Workspace
 from swarmsift.scoring.lanes import LANES, as_bits, as_floats, lane_bits, least, load, maximum, minimum, store
@@ -77,7 +77,7 @@ def kth_distance(work: Workspace, shortlist: int, k: int) -> Any:
     return minimum(maximum(as_floats(load(work.best, (shortlist * work.depth + k - 1) * LANES)), 0), FAR)
 
 
-@lean_kernel
+@subroutine
 def tighten(work: Workspace, shortlist: int, group: int, k: int, bound: Bound) -> None:
     """Rank the new entries, lower the limits, and drop the entries that lie beyond them in every lane."""
     start, ranked, end = work.start[shortlist], work.ranked[shortlist], work.end[shortlist]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import Bound
 from swarmsift.scoring.knn.cohort import Packing
 from swarmsift.scoring.knn.distances import measure
@@ -39,7 +39,7 @@ def _place(space: Space, work: Workspace, member: Member, query: int, reference:
     return member.number * work.tile_room + tile * TILE
 
 
-@lean_kernel
+@subroutine
 def look_again_and_vote(
     space: Space,
     work: Workspace,

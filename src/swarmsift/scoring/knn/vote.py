@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmsift.scoring.batch import Batch, list_columns
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import Bound, doubt
 from swarmsift.scoring.knn.shortlist import kth_distance
 from swarmsift.scoring.knn.space import MISMATCH, Space
@@ -128,7 +128,7 @@ def _elect(work: Workspace, n_classes: int) -> tuple[Any, Any, Any]:
     return total, lead, second
 
 
-@lean_kernel
+@subroutine
 def _settle(
     space: Space, work: Workspace, bound: Bound, group: int, lanes: int, exact: int, n_columns: int
 ) -> None:

@@ -10,7 +10,7 @@ from swarmsift.scoring.knn.each import predict_each
 from swarmsift.scoring.knn.flips import Parent, predict_flips
 from swarmsift.scoring.knn.space import INTERVAL, Space
 from swarmsift.scoring.knn.vote import ballot_for
-from swarmsift.scoring.knn.workspace import COHORT, Workspace, make_workspace
+from swarmsift.scoring.knn.workspace import Workspace, make_workspace
 from swarmsift.scoring.lanes import LANES, TILE, aligned_zeros
 from swarmsift.scoring.threads import share
 
@@ -70,8 +70,7 @@ class Walks:
         n_query_groups = -(-space.n_queries // LANES)
 
         def run(part: Batch, first: int, last: int, own: np.ndarray) -> None:
-            most_flips = int((part.starts[1:] - part.starts[:-1]).max())
-            n_columns = len(part.parent) + min(COHORT, part.n_subsets) * most_flips
+            n_columns = len(part.parent) + part.starts.item(-1) - part.starts.item(0)
             self.call(predict_each, space, n_columns, part, first, last, ballot_for(own))
 
         def run_subsets(first: int, last: int) -> None:
