@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.model_selection import ShuffleSplit
 
 from swarmsift.data import Table, Target
 from swarmsift.scoring import make_splits
@@ -74,6 +75,44 @@ def test_knn_stays_exact_when_ties_overflow_the_inboxes(monkeypatch):
     plan = Plan(table, target, make_splits(5, target, None, 0))
     shares = weka_neighbours(plan, 5).predict(from_masks(np.ones((1, 2), bool))[0], "proba")
     np.testing.assert_array_equal(shares[0], reference.knn(table, target, [0, 1], plan.splits, 5))
+
+
+@pytest.mark.parametrize("tile_bytes", [0, 2**26])
+@pytest.mark.parametrize("cv", [4, "loo", ShuffleSplit(1, test_size=0.3, random_state=0)])
+def test_a_cohort_predicts_as_its_members_alone(cv, tile_bytes, monkeypatch):
+    monkeypatch.setattr(walks, "TILE_BYTES", tile_bytes)
+    rng = np.random.default_rng(1)
+    # Enough rows for minima, inboxes that must be tightened, and several stretches.
+    values = np.column_stack([rng.normal(size=(2100, 100)), rng.integers(0, 3, (2100, 60))])
+    values[:, :10][rng.random((2100, 10)) < 0.1] = np.nan
+    table = Table.from_values(values, np.repeat([0, 3], [100, 60]))
+    target = Target(rng.normal(size=2100), None)
+    predictor = weka_neighbours(Plan(table, target, make_splits(cv, target, None, 0)), 5)
+    masks = rng.random((7, 160)) < 0.5
+    alone = [predictor.predict(from_masks(mask[None])[0], "value")[0] for mask in masks]
+    np.testing.assert_array_equal(predictor.predict(from_masks(masks)[0], "value"), alone)
+
+
+@pytest.mark.parametrize("seed", range(N_SEEDS // 4))
+def test_thinning_out_copies_changes_no_prediction(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(0, 3, (300, 3)) / 10
+    values[rng.random(values.shape) < 0.1 * (seed % 2)] = np.nan
+    target = Target(rng.integers(0, 3, 300), np.arange(3)) if seed % 3 else Target(rng.normal(size=300), None)
+    splits = make_splits(SPLITTERS[seed % len(SPLITTERS)], target, None, seed)
+    batch, _ = from_masks(np.tri(3, dtype=bool))
+
+    def predictions():
+        predictors = (
+            weka_neighbours(Plan(Table.from_values(values), target, splits), 3),
+            euclidean_neighbours(Plan(Table.from_values(np.nan_to_num(values)), target, splits), None, 3),
+        )
+        return [model.predict(batch, output) for model in predictors for output in model.outputs]
+
+    monkeypatch.setattr(copies, "_LEAST_COPIES", np.inf)
+    expected = predictions()
+    thin_every_subset(monkeypatch)
+    np.testing.assert_equal(predictions(), expected)
 
 
 @pytest.mark.parametrize("cv", [3, "loo"])

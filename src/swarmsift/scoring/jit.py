@@ -17,6 +17,7 @@ from swarmsift.scoring import lanes
 
 # Serial kernels that release the GIL: Numba's own threading breaks under fork and under concurrent calls.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PIECE: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -39,7 +40,7 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 def subroutine(function: Callable[..., Any], *, is_inlined: bool = False) -> Any:
     """A piece of a lean kernel, which Python cannot call."""
     function.__qualname__ += f"_{_callee_stamp(function):08x}"
-    piece: Any = numba.njit(function, **_OPTIONS, forceinline=is_inlined, no_cpython_wrapper=True, _nrt=False)
+    piece: Any = numba.njit(function, forceinline=is_inlined, **_OPTIONS, **_PIECE)
     # Numba would compile it again for every constant that a caller passes, and for each loop's first value.
     template = piece.get_call_template
     piece.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)

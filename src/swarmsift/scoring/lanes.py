@@ -9,7 +9,7 @@ import math
 import operator
 import os
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -34,12 +34,17 @@ _ELEMENTS = {
 }
 
 
-def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
+def _aligned(
+    make: Callable[..., np.ndarray], shape: int | tuple[int, ...], dtype: Any = np.float32
+) -> np.ndarray:
     """An array that starts on a cache line, so that no vector straddles two."""
     size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
+    raw = make(size + 64, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+aligned_zeros, aligned_empty = partial(_aligned, np.zeros), partial(_aligned, np.empty)
 
 
 class Lanes(types.Type):

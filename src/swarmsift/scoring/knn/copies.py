@@ -96,7 +96,7 @@ class Copies:
 
 
 def _sample_agreement(space: Space, slots: np.ndarray, n_pairs: int) -> np.ndarray:
-    """For each column, a bit for each of some pairs of rows that are equal in it. Only speed rests on them."""
+    """For each column, a bit for each sampled pair of rows that agree in it. Only speed rests on them."""
     rng = np.random.default_rng(0)
     first = rng.integers(len(slots), size=n_pairs)
     second = (first + rng.integers(1, len(slots), size=n_pairs)) % len(slots)

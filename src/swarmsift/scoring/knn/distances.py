@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from swarmsift.scoring.jit import inlined, subroutine
-from swarmsift.scoring.knn.cohort import Packing, read_run
+from swarmsift.scoring.knn.cohort import read_run
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
-from swarmsift.scoring.knn.workspace import Workspace
+from swarmsift.scoring.knn.workspace import COHORT, Workspace
 from swarmsift.scoring.lanes import (
     LANES,
     TILE,
@@ -27,7 +27,7 @@ from swarmsift.scoring.lanes import (
 )
 
 # How many groups of references are measured at once, so that their tiles stay in the nearest cache.
-_STRETCH = 128 // LANES
+STRETCH_GROUPS = 128 // LANES
 
 
 @inlined
@@ -36,7 +36,7 @@ def next_stretch(space: Space, query: int, first: int, last: int) -> tuple[int, 
     while first < last and _never_vote(space, query, first):
         first += 1
     end = first
-    while end < min(last, first + _STRETCH) and not _never_vote(space, query, end):
+    while end < min(last, first + STRETCH_GROUPS) and not _never_vote(space, query, end):
         end += 1
     return first, end
 
@@ -61,19 +61,25 @@ def _share_a_fold(space: Space, query: int, first: int, last: int) -> bool:
 def measure(
     space: Space,
     work: Workspace,
-    packing: Packing,
+    n_runs: int,
+    wanted: int,
     query: int,
     first: int,
     last: int,
     tiles: np.ndarray,
     at: int,
+    room: int,
 ) -> None:
-    """Write each member's tiles for these groups of references, from ``at`` on; infinite within a fold."""
+    """Write the tiles for these groups of references, infinite within a fold.
+
+    ``wanted`` has a bit for each member that needs them. Those of member m start at ``at + m * room``.
+    """
     panel, n_slots = 0, space.n_groups * LANES
-    for run in range(packing.n_runs):
+    for run in range(n_runs):
         length, kind, members, beginners = read_run(work, run)
         own, weight = panel + query * length, np.float32(-2 if kind == PRODUCT else 1)
-        for reference in range(first, last):
+        members &= wanted
+        for reference in range(first, last if members else first):
             other = panel + reference * length
             if kind == PRODUCT:
                 tile = _sum_products(work.panels, own, other, length)
@@ -85,7 +91,7 @@ def measure(
             while waiting:
                 member = lowest_bit(waiting)
                 waiting &= waiting - 1
-                place = to + member * work.tile_room
+                place = to + member * room
                 if beginners >> member & 1:
                     norm = load(work.norm, member * n_slots + query * LANES)
                     extras = weight, norm, work.norm, member * n_slots + reference * LANES, tiles, place
@@ -98,9 +104,10 @@ def measure(
             if _share_a_fold(space, query, reference, reference + 1):
                 folds = spread(space.reference_fold, reference * LANES)
                 bar = where(load(space.query_fold, query * LANES) == folds, np.inf, 0)
-                for member in range(packing.n_members):
-                    place = at + (reference - first) * TILE + member * work.tile_room
-                    store(tiles, place, load_tile(tiles, place) + bar)
+                for member in range(COHORT):
+                    if wanted >> member & 1:
+                        place = at + (reference - first) * TILE + member * room
+                        store(tiles, place, load_tile(tiles, place) + bar)
 
 
 @inlined

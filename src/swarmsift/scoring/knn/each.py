@@ -1,18 +1,18 @@
 """The walk over unrelated subsets, a cohort at a time."""
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import lean_kernel
-from swarmsift.scoring.knn.bound import Bound, error_rate
-from swarmsift.scoring.knn.cohort import enlist, pack
+from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.knn.bound import error_rate
+from swarmsift.scoring.knn.cohort import Packing, enlist, pack
 from swarmsift.scoring.knn.minima import predict_by_minima
 from swarmsift.scoring.knn.podium import predict_by_podiums, suits_podiums
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.knn.tiles import Member
+from swarmsift.scoring.knn.tiles import STRETCH, STRIP, TRIANGLE, Cohort
 from swarmsift.scoring.knn.vote import Ballot
-from swarmsift.scoring.knn.workspace import Workspace
+from swarmsift.scoring.knn.workspace import COHORT, Workspace
 from swarmsift.scoring.lanes import LANES, bare, store
 
-# Where ties spoil the podiums of one subset, this many after it do without them.
+# Where ties spoil the podiums of one cohort, this many after it do without them.
 _REST = 3
 _CACHED_ROWS, _ROWS_PER_COLUMN = 1500, 150
 
@@ -25,23 +25,27 @@ def predict_each(
     space, work = bare(whole_space), bare(whole_work)
     store(work.growth, 0, 0)
     store(work.drop, 0, 0)
-    # Only then do all the tiles that a group needs lie in the triangle.
-    is_whole = work.n_kept > 0 and first == 0 and (space.first_reference > 0 or last <= work.n_inboxes + 1)
     subset = 0
     while subset < len(batch.starts) - 1:
-        n_columns, n_members = enlist(work, batch, subset, work.n_kept * is_whole)
+        n_columns, n_members = enlist(work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
         packing = pack(space, work, n_columns, n_members)
         rate = error_rate(n_columns, 2 * packing.n_runs, packing.n_inexact)
-        # With many rows and few columns, measuring some tiles again beats writing all to memory.
-        is_narrow = n_members == 1 and space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * n_columns
-        keeps_tiles = work.n_kept > 0 and not is_narrow
-        for index in range(n_members):
-            bound = Bound(rate, packing.largest, packing.grain, index * space.n_groups * LANES)
-            member = Member(packing, bound, index, subset + index, keeps_tiles)
-            if is_whole and work.rest[0] == 0 and suits_podiums(space, work, bound):
-                n_unclear = predict_by_podiums(space, work, member, batch, last, ballot)
-                work.rest[0] = _REST * (3 * n_unclear > last)
-            else:
-                predict_by_minima(space, work, member, batch, first, last, ballot)
-                work.rest[0] = max(work.rest[0] - 1, 0)
+        cohort = Cohort(packing, rate, subset, _what_to_keep(space, work, packing))
+        if cohort.keeps == TRIANGLE and first == 0 and work.rest[0] == 0 and suits_podiums(space, work, rate):
+            n_unclear = 0
+            for member in range(n_members):
+                n_unclear += predict_by_podiums(space, work, cohort, member, batch, last, ballot)
+            work.rest[0] = _REST * (3 * n_unclear > n_members * last)
+        else:
+            predict_by_minima(space, work, cohort, batch, first, last, ballot)
+            work.rest[0] = max(work.rest[0] - 1, 0)
         subset += n_members
+
+
+@inlined
+def _what_to_keep(space: Space, work: Workspace, packing: Packing) -> int:
+    # With many rows and few columns, measuring some tiles again beats writing all to memory.
+    is_narrow = space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * packing.n_columns
+    if packing.n_members <= work.n_kept and not is_narrow:
+        return TRIANGLE
+    return STRIP if packing.n_members > 1 else STRETCH

@@ -110,7 +110,9 @@ def _measure_strip(
             for reference in range(stop, begin):
                 store(parent.tiles, (strip + reference) * TILE, zero_tile() + np.inf)
             stop = next_stop
-            measure(space, work, packing, query, begin, stop, parent.tiles, (strip + begin) * TILE)
+            measure(
+                space, work, packing.n_runs, 1, query, begin, stop, parent.tiles, (strip + begin) * TILE, 0
+            )
     for reference in range(query + 1, last * is_mirrored):
         tile = load_tile(parent.tiles, (strip + reference) * TILE)
         store(parent.tiles, (reference * n_tiles + query) * TILE, transpose(tile))

@@ -17,7 +17,7 @@ from swarmsift.scoring.knn.shortlist import (
     tighten,
 )
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.knn.tiles import Member, fetch, look_again_and_vote
+from swarmsift.scoring.knn.tiles import Cohort, bound_of, fetch, look_again_and_vote, measure_ahead
 from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import (
@@ -36,48 +36,59 @@ from swarmsift.scoring.lanes import (
 
 @subroutine
 def predict_by_minima(
-    space: Space, work: Workspace, member: Member, batch: Batch, first: int, last: int, ballot: Ballot
+    space: Space, work: Workspace, cohort: Cohort, batch: Batch, first: int, last: int, ballot: Ballot
 ) -> None:
     # The groups of a band hand on what they measure to the inboxes of those after them.
     band = band_end = first
+    n_members = cohort.packing.n_members
     for query in range(first, last):
         if query == band_end:
-            band, band_end = query, min(last, query + work.n_inboxes + 1)
-            for inbox in range(1, band_end - band):
-                clear(work, inbox)
-        known_from = query
-        if query > band and is_open(work, query - band):
-            take_inbox(work, query - band)
-            known_from = band
-        else:
-            clear(work, 0)
-        _first_look(space, work, member, query, known_from, band, band_end)
-        limit, n_hits = lower_limit(work, 0, query, space.k, member.bound), 0
-        for entry in range(work.end[0]):
-            work.hits[n_hits] = work.reference[entry]
-            n_hits += lane_bits(load(work.distance, entry * LANES) <= limit) != 0
-        look_again_and_vote(space, work, member, batch, query, known_from, n_hits, ballot)
+            band, band_end = query, min(last, query + work.n_inboxes // n_members + 1)
+            for inbox in range((band_end - band - 1) * n_members):
+                clear(work, inbox + 1)
+        measure_ahead(space, work, cohort, query, first, last)
+        for member in range(n_members):
+            # Group g's inbox is this number plus g.
+            inboxes, known_from = member * (band_end - band - 1) - band, query
+            if query > band and is_open(work, inboxes + query):
+                take_inbox(work, inboxes + query)
+                known_from = band
+            else:
+                clear(work, 0)
+            _first_look(space, work, cohort, member, query, known_from, inboxes, band_end)
+            limit, n_hits = lower_limit(work, 0, query, space.k, bound_of(space, cohort, member)), 0
+            for entry in range(work.end[0]):
+                work.hits[n_hits] = work.reference[entry]
+                n_hits += lane_bits(load(work.distance, entry * LANES) <= limit) != 0
+            look_again_and_vote(space, work, cohort, member, batch, query, known_from, n_hits, ballot)
 
 
 @inlined
 def _first_look(
-    space: Space, work: Workspace, member: Member, query: int, known_from: int, band: int, band_end: int
+    space: Space,
+    work: Workspace,
+    cohort: Cohort,
+    member: int,
+    query: int,
+    known_from: int,
+    inboxes: int,
+    band_end: int,
 ) -> None:
     """Shortlist the groups of references, except those from ``known_from`` up to the query's own."""
     last = space.first_reference
     while last < space.n_groups:
         last = query if last == known_from else last
         first, last = next_stretch(space, query, last, known_from if last < known_from else space.n_groups)
-        at, end, is_due = fetch(space, work, member, query, first, last), work.end[0], False
+        at, end, is_due = fetch(space, work, cohort, member, query, first, last), work.end[0], False
         for reference in range(first, last):
             tile = as_bits(load_tile(work.tiles, at + (reference - first) * TILE))
             store(work.distance, end * LANES, as_floats(least(tile)))
             work.reference[end] = reference
             end += 1
             if query < reference < band_end:
-                is_due |= offer_group(work, reference - band, as_floats(least_across(tile)), query)
+                is_due |= offer_group(work, inboxes + reference, as_floats(least_across(tile)), query)
         work.end[0] = end
         for reference in range(max(first, query + 1), min(last, band_end) * is_due):
-            if work.end[reference - band] >= work.due[reference - band]:
-                tighten(work, reference - band, reference, space.k, member.bound)
-                close_if_full(work, reference - band)
+            if work.end[inboxes + reference] >= work.due[inboxes + reference]:
+                tighten(work, inboxes + reference, reference, space.k, bound_of(space, cohort, member))
+                close_if_full(work, inboxes + reference)

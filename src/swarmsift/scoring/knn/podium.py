@@ -10,7 +10,7 @@ from swarmsift.scoring.knn.bound import FAR, Bound, doubt
 from swarmsift.scoring.knn.distances import next_stretch
 from swarmsift.scoring.knn.shortlist import UNSET
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.knn.tiles import Member, fetch, look_again_and_vote
+from swarmsift.scoring.knn.tiles import Cohort, bound_of, fetch, look_again_and_vote, measure_ahead
 from swarmsift.scoring.knn.vote import Ballot, vote_podium
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import (
@@ -36,35 +36,45 @@ _PODIUM = N_LEAST * LANES
 
 
 @inlined
-def suits_podiums(space: Space, work: Workspace, bound: Bound) -> bool:
+def suits_podiums(space: Space, work: Workspace, rate: float) -> bool:
     """Distances that are summed without rounding come from few levels, and mostly tie."""
-    return space.k < N_LEAST and work.slot_mask < _MOST_SLOTS and bound.rate > 0
+    return space.k < N_LEAST and work.slot_mask < _MOST_SLOTS and rate > 0
 
 
 @subroutine
 def predict_by_podiums(
-    space: Space, work: Workspace, member: Member, batch: Batch, n_query_groups: int, ballot: Ballot
+    space: Space,
+    work: Workspace,
+    cohort: Cohort,
+    member: int,
+    batch: Batch,
+    n_query_groups: int,
+    ballot: Ballot,
 ) -> int:
     """Returns how many groups needed the second look after all."""
     for at in range(0, n_query_groups * _PODIUM, LANES):
         store(work.podium, at, UNSET)
     n_unclear, leading = 0, ~work.slot_mask
     for query in range(n_query_groups):
+        if member == 0:
+            measure_ahead(space, work, cohort, query, 0, n_query_groups)
         last = max(query, space.first_reference)
         while last < space.n_groups:
             first, last = next_stretch(space, query, last, space.n_groups)
-            at = fetch(space, work, member, query, first, last) - first * TILE
+            at = fetch(space, work, cohort, member, query, first, last) - first * TILE
             for reference in range(first, last):
                 tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
                 keep_least(work.podium, query * _PODIUM, tile | spread(work.slots, reference * LANES))
                 if query < reference < n_query_groups:
                     mirrored = transpose(tile | load(work.slots, query * LANES))
                     keep_least(work.podium, reference * _PODIUM, mirrored)
-        if _is_clear(work, member.bound, query, space.k):
-            vote_podium(space, work, query, query * _PODIUM, member.subset, ballot)
+        if _is_clear(work, bound_of(space, cohort, member), query, space.k):
+            vote_podium(space, work, query, query * _PODIUM, cohort.first_subset + member, ballot)
         else:
             n_unclear += 1
-            look_again_and_vote(space, work, member, batch, query, 0, _hit_all(space, work, query), ballot)
+            look_again_and_vote(
+                space, work, cohort, member, batch, query, 0, _hit_all(space, work, query), ballot
+            )
     return n_unclear
 
 

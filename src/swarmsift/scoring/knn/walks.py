@@ -11,7 +11,7 @@ from swarmsift.scoring.knn.flips import Parent, predict_flips
 from swarmsift.scoring.knn.space import INTERVAL, Space
 from swarmsift.scoring.knn.vote import ballot_for
 from swarmsift.scoring.knn.workspace import Workspace, make_workspace
-from swarmsift.scoring.lanes import LANES, TILE, aligned_zeros
+from swarmsift.scoring.lanes import LANES, TILE, aligned_empty
 from swarmsift.scoring.threads import share
 
 # The cap on a parent's distances, which are kept from one call to the next.
@@ -109,7 +109,7 @@ class Walks:
             work = make_workspace(self._space, self._tile_bytes)
         n_cells = min(n_columns, space.width) * self._planes_per_column * len(space.row)
         if len(work.panels) < n_cells:
-            work = work._replace(panels=aligned_zeros(n_cells * 5 // 4))
+            work = work._replace(panels=aligned_empty(n_cells * 5 // 4))
         kernel(space, work, *arguments)
         self._spare_workspaces.append(work)
 
@@ -122,5 +122,5 @@ class Walks:
 
     def _make_parent(self, n_strips: int, has: np.ndarray) -> Parent:
         size = n_strips * self._strip_size
-        slots, floor = aligned_zeros(size // LANES, np.int32), aligned_zeros(size // LANES)
-        return Parent(aligned_zeros(size), slots, floor, has, self._keeps_parent, False)
+        slots, floor = aligned_empty(size // LANES, np.int32), aligned_empty(size // LANES)
+        return Parent(aligned_empty(size), slots, floor, has, self._keeps_parent, False)

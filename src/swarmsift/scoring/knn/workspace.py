@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from swarmsift.scoring.knn.space import N_KINDS, Space
-from swarmsift.scoring.lanes import LANES, N_LEAST, TILE, aligned_zeros
+from swarmsift.scoring.lanes import LANES, N_LEAST, TILE, aligned_empty, aligned_zeros
 
 # The k best are kept in runs of this many registers.
 RUN = 5
@@ -14,6 +14,8 @@ RUN = 5
 INBOX_BYTES = 64 * 2**20
 # The most subsets that are measured together.
 COHORT = 6
+# How many groups of queries are measured together.
+AHEAD = 4
 # The numbers that describe one run of a cohort's columns.
 RUN_FIELDS = 4
 # The classes into which a parent's references are sorted, by how near they are.
@@ -38,7 +40,7 @@ class Workspace(NamedTuple):
     # For each member: one strip of tiles, and then, if they are kept, all that it measures.
     tiles: np.ndarray
     hits: np.ndarray
-    # For each group, its nearest keys; the slots' numbers; and for how many subsets podiums are not tried.
+    # For each group, its nearest keys; the slots' numbers; and for how many cohorts podiums are not tried.
     podium: np.ndarray
     slots: np.ndarray
     rest: np.ndarray
@@ -72,7 +74,7 @@ class Workspace(NamedTuple):
     depth: int
     # How many members have room for all their tiles, and the size of that room.
     n_kept: int
-    tile_room: int
+    triangle_room: int
     slot_mask: int
 
 
@@ -84,11 +86,12 @@ def place_of(n_groups: int, query: int, reference: int) -> int:
 
 def make_workspace(space: Space, tile_bytes: int) -> Workspace:
     n_slots = space.n_groups * LANES
-    tile_room = TILE * place_of(space.n_groups, -(-space.n_queries // LANES) - 1, space.n_groups)
-    n_kept = min(COHORT, tile_bytes // (4 * tile_room))
-    # Kept tiles are not measured twice, so then no inbox may fill up.
-    room = space.n_groups + 1 if n_kept else 4 * LANES * max(space.k, RUN)
-    n_inboxes = 0 if space.first_reference else min(space.n_groups, INBOX_BYTES // (room * LANES * 4))
+    triangle_room = TILE * place_of(space.n_groups, -(-space.n_queries // LANES) - 1, space.n_groups)
+    n_kept = min(COHORT, tile_bytes // (4 * triangle_room))
+    room = min(space.n_groups + 1, 4 * LANES * max(space.k, RUN))
+    n_inboxes = (
+        0 if space.first_reference else min(COHORT * space.n_groups, INBOX_BYTES // (room * LANES * 4))
+    )
     start = np.append(0, n_slots + LANES + room * np.arange(n_inboxes))
     n_entries = n_slots + LANES + room * n_inboxes
     depth = -(-space.k // RUN) * RUN
@@ -102,22 +105,22 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         norm=aligned_zeros(COHORT * n_slots),
         magnitude=aligned_zeros(COHORT * n_slots),
         squares=aligned_zeros(n_slots),
-        tiles=aligned_zeros(n_kept * tile_room or space.n_groups * TILE),
-        hits=np.zeros(space.n_groups + 1, np.int32),
+        tiles=aligned_empty(max(n_kept * triangle_room, COHORT * AHEAD * space.n_groups * TILE)),
+        hits=np.zeros(space.n_groups + 1, np.int64),
         podium=aligned_zeros(n_slots * N_LEAST, np.int32),
         slots=np.arange(n_slots, dtype=np.int32),
         rest=np.zeros(1, np.int32),
         growth=aligned_zeros(LANES),
         drop=aligned_zeros(LANES),
-        distance=aligned_zeros(n_entries * LANES),
+        distance=aligned_empty(n_entries * LANES),
         reference=np.zeros(n_entries, np.int32),
         start=start,
         end=start.copy(),
         ranked=start.copy(),
         due=start.copy(),
-        best=aligned_zeros(len(start) * depth * LANES, np.int32),
+        best=aligned_empty(len(start) * depth * LANES, np.int32),
         limit=aligned_zeros(len(start) * LANES),
-        carry=aligned_zeros(n_slots * LANES, np.int32),
+        carry=aligned_empty(n_slots * LANES, np.int32),
         buckets=np.zeros(N_BUCKETS + 1, np.int64),
         votes=aligned_zeros(max(space.n_classes, 1) * LANES),
         winner=aligned_zeros(LANES),
@@ -131,6 +134,6 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         inbox_room=room,
         depth=depth,
         n_kept=n_kept,
-        tile_room=tile_room,
+        triangle_room=triangle_room,
         slot_mask=2 ** (n_slots - 1).bit_length() - 1,
     )
