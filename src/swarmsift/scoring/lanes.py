@@ -65,13 +65,13 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.ArrayType(_vector_type(lanes.dtype), lanes.rows))
 
 
-def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+def shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INT32, LANES), order))
 
 
 def _repeat(builder: Any, scalar: Any) -> Any:
     blank = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
-    return _shuffle(builder, builder.insert_element(blank, scalar, _INT32(0)), blank, [0] * LANES)
+    return shuffle(builder, builder.insert_element(blank, scalar, _INT32(0)), blank, [0] * LANES)
 
 
 def _rows(context: Any, builder: Any, value: Any, kind: Any, wanted: Lanes) -> list[Any]:
@@ -109,7 +109,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, step: int) -
     return builder.gep(builder.gep(data, [offset]), [offset.type(step)])
 
 
-def _vector_address(context: Any, builder: Any, signature: Any, args: Any, row: int) -> Any:
+def vector_address(context: Any, builder: Any, signature: Any, args: Any, row: int) -> Any:
     address = _address(context, builder, signature, args, row * LANES)
     return builder.bitcast(address, _vector_type(signature.args[0].dtype).as_pointer())
 
@@ -118,7 +118,7 @@ def _loader(rows: int) -> Any:
     @intrinsic
     def load(_: Any, array: Any, offset: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            addresses = [_vector_address(context, builder, signature, args, row) for row in range(rows)]
+            addresses = [vector_address(context, builder, signature, args, row) for row in range(rows)]
             return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
 
         return Lanes(array.dtype, rows)(array, offset), emit
@@ -149,7 +149,7 @@ def _store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         for row, vector in enumerate(_rows(context, builder, args[2], value, stored)):
-            builder.store(vector, _vector_address(context, builder, signature, args, row), align=4)
+            builder.store(vector, vector_address(context, builder, signature, args, row), align=4)
 
     return types.void(array, offset, value), emit
 
@@ -181,7 +181,7 @@ def _comparison(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: getattr(builder, "icmp_signed" if _is_integer(a) else floating)(symbol, a, b)
 
 
-def _choice(symbol: str) -> Callable[..., Any]:
+def choice(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(_comparison(symbol)(builder, a, b), a, b)
 
 
@@ -203,8 +203,8 @@ for _name in ("add", "sub", "mul", "and_", "or_"):
 for _name, _symbol in {"le": "<=", "gt": ">", "eq": "==", "ne": "!="}.items():
     _define_operator(getattr(operator, _name), _comparison(_symbol), types.boolean)
 
-minimum: Any = intrinsic(lambda _, a, b: _lanewise((a, b), _choice("<")))
-maximum: Any = intrinsic(lambda _, a, b: _lanewise((a, b), _choice(">")))
+minimum: Any = intrinsic(lambda _, a, b: _lanewise((a, b), choice("<")))
+maximum: Any = intrinsic(lambda _, a, b: _lanewise((a, b), choice(">")))
 
 
 @intrinsic
@@ -266,40 +266,10 @@ def _least(_: Any, tile: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         rows = cgutils.unpack_tuple(builder, args[0], tile.rows)
         while len(rows) > 1:
-            rows = [_choice("<")(builder, a, b) for a, b in zip(rows[::2], rows[1::2], strict=True)]
+            rows = [choice("<")(builder, a, b) for a, b in zip(rows[::2], rows[1::2], strict=True)]
         return cgutils.pack_array(builder, rows)
 
     return Lanes(tile.dtype, 1)(tile), emit
-
-
-N_LEAST = 6
-# Pairs to put in order: the first network sorts any eight, the second six that rise and then fall.
-_SORT_EIGHT = "02 13 46 57 04 15 26 37 01 23 45 67 24 35 14 36 12 34 56"
-_SORT_PEAKED_SIX = "04 15 24 35 01 23 45"
-
-
-@intrinsic
-def _keep_least(_: Any, array: Any, offset: Any, tile: Any) -> Any:
-    """Six vectors ascend in each lane. Leave in their place the least six of them and the tile's rows."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        def sort(rows: list[Any], network: str) -> list[Any]:
-            for a, b in (map(int, pair) for pair in network.split()):
-                rows[a], rows[b] = (_choice(symbol)(builder, rows[a], rows[b]) for symbol in "<>")
-            return rows
-
-        addresses = [_vector_address(context, builder, signature, args, row) for row in range(N_LEAST)]
-        kept = [builder.load(address, align=4) for address in addresses]
-        rows = cgutils.unpack_tuple(builder, args[2], LANES)
-        for first in range(0, LANES, 8):
-            falling = sort(rows[first : first + 8], _SORT_EIGHT)[N_LEAST - 1 :: -1]
-            kept = sort(
-                [_choice("<")(builder, *pair) for pair in zip(kept, falling, strict=True)], _SORT_PEAKED_SIX
-            )
-        for vector, address in zip(kept, addresses, strict=True):
-            builder.store(vector, address, align=4)
-
-    return types.void(array, offset, tile), emit
 
 
 @intrinsic
@@ -329,58 +299,14 @@ def _each_row(typing: Any, function: Any, tile: Any, extras: Any) -> Any:
     return tile(function, tile, extras), emit
 
 
-_BLOCKS = [1 << level for level in range(LANES.bit_length() - 1)]
-
-
-def _mingle(builder: Any, above: Any, below: Any, block: int) -> tuple[Any, Any]:
-    """One step of a transposition: two rows trade blocks of lanes, in ways that take one instruction each."""
-    upper = [lane + LANES - block if lane & block else lane for lane in range(LANES)]
-    if block == 1:
-        upper = [(lane & ~3) + lane % 4 // 2 + lane % 2 * LANES for lane in range(LANES)]
-    lower = [lane + max(block, 2) for lane in upper]
-    return _shuffle(builder, above, below, upper), _shuffle(builder, above, below, lower)
-
-
-@intrinsic
-def _transpose(_: Any, tile: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rows = cgutils.unpack_tuple(builder, args[0], LANES)
-        for block in _BLOCKS:
-            rows = [
-                _mingle(builder, rows[row & ~block], rows[row | block], block)[row & block > 0]
-                for row in range(LANES)
-            ]
-        # The first step leaves the middle two of every four rows exchanged.
-        return cgutils.pack_array(builder, [rows[row ^ 3 * (row % 4 in (1, 2))] for row in range(LANES)])
-
-    return tile(tile), emit
-
-
-@intrinsic
-def _least_across(_: Any, tile: Any) -> Any:
-    """Each row's minimum over the lanes: ``least(transpose(tile))`` in fewer steps."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rows = cgutils.unpack_tuple(builder, args[0], LANES)
-        for block in _BLOCKS:
-            pairs = zip(rows[::2], rows[1::2], strict=True)
-            rows = [_choice("<")(builder, *_mingle(builder, *pair, block)) for pair in pairs]
-        return cgutils.pack_array(builder, rows)
-
-    return Lanes(tile.dtype, 1)(tile), emit
-
-
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
 bare: Any = _bare
 lowest_bit: Any = trailing_zeros
 spread: Any = _spread
 least: Any = _least
-least_across: Any = _least_across
-keep_least: Any = _keep_least
 row_of: Any = _row_of
 each_row: Any = _each_row
 store: Any = _store
 fma: Any = _fma
 where: Any = _where
 lane_bits: Any = _lane_bits
-transpose: Any = _transpose

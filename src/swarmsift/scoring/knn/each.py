@@ -14,6 +14,7 @@ from swarmsift.scoring.lanes import LANES, bare, store
 
 # Where ties spoil the podiums of one cohort, this many after it do without them.
 _REST = 3
+# With more rows than this, measuring some tiles again beats writing all of them to memory.
 _CACHED_ROWS, _ROWS_PER_COLUMN = 1500, 150
 
 
@@ -27,6 +28,7 @@ def predict_each(
     store(work.drop, 0, 0)
     subset = 0
     while subset < len(batch.starts) - 1:
+        # A full triangle is worth a smaller cohort, but not one of two.
         n_columns, n_members = enlist(work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
         packing = pack(space, work, n_columns, n_members)
         rate = error_rate(n_columns, 2 * packing.n_runs, packing.n_inexact)
@@ -44,7 +46,6 @@ def predict_each(
 
 @inlined
 def _what_to_keep(space: Space, work: Workspace, packing: Packing) -> int:
-    # With many rows and few columns, measuring some tiles again beats writing all to memory.
     is_narrow = space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * packing.n_columns
     if packing.n_members <= work.n_kept and not is_narrow:
         return TRIANGLE

@@ -27,16 +27,15 @@ from swarmsift.scoring.lanes import (
     lane_bits,
     lane_numbers,
     least,
-    least_across,
     load,
     load_tile,
     maximum,
     minimum,
     store,
-    transpose,
     where,
     zero_tile,
 )
+from swarmsift.scoring.networks import least_across, transpose
 
 
 class Parent(NamedTuple):

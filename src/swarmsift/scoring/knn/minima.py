@@ -20,18 +20,8 @@ from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.tiles import Cohort, bound_of, fetch, look_again_and_vote, measure_ahead
 from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import Workspace
-from swarmsift.scoring.lanes import (
-    LANES,
-    TILE,
-    as_bits,
-    as_floats,
-    lane_bits,
-    least,
-    least_across,
-    load,
-    load_tile,
-    store,
-)
+from swarmsift.scoring.lanes import LANES, TILE, as_bits, as_floats, lane_bits, least, load, load_tile, store
+from swarmsift.scoring.networks import least_across
 
 
 @subroutine

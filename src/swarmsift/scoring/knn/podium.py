@@ -15,11 +15,9 @@ from swarmsift.scoring.knn.vote import Ballot, vote_podium
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import (
     LANES,
-    N_LEAST,
     TILE,
     as_bits,
     as_floats,
-    keep_least,
     lane_bits,
     load,
     load_tile,
@@ -27,8 +25,8 @@ from swarmsift.scoring.lanes import (
     minimum,
     spread,
     store,
-    transpose,
 )
+from swarmsift.scoring.networks import N_LEAST, keep_least, transpose
 
 # More slots would leave too little of a distance, and ranking minima is then as quick.
 _MOST_SLOTS = 2048

@@ -11,7 +11,8 @@ from swarmsift.scoring.knn.shortlist import clear, lower_limit
 from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.vote import Ballot, vote
 from swarmsift.scoring.knn.workspace import AHEAD, Workspace, place_of
-from swarmsift.scoring.lanes import LANES, TILE, lane_bits, load, load_tile, row_of, store, transpose
+from swarmsift.scoring.lanes import LANES, TILE, lane_bits, load, load_tile, row_of, store
+from swarmsift.scoring.networks import transpose
 
 # What is kept of a cohort's tiles: those just measured, those of the next few groups, or all.
 STRETCH, STRIP, TRIANGLE = 0, 1, 2
@@ -50,11 +51,7 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
     """
     if cohort.keeps == STRETCH or (query - first) % AHEAD:
         return
-    n_runs, everyone, room = (
-        cohort.packing.n_runs,
-        (1 << cohort.packing.n_members) - 1,
-        _room(space, work, cohort),
-    )
+    everyone, room = (1 << cohort.packing.n_members) - 1, _room(space, work, cohort)
     for start in range(max(query, space.first_reference), space.n_groups, STRETCH_GROUPS):
         end = min(start + STRETCH_GROUPS, space.n_groups)
         for own in range(query, min(query + AHEAD, last)):
@@ -62,7 +59,7 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
             while stop < end:
                 begin, stop = next_stretch(space, own, stop, end)
                 at = _place(space, cohort, own, begin)
-                measure(space, work, n_runs, everyone, own, begin, stop, work.tiles, at, room)
+                measure(space, work, cohort.packing.n_runs, everyone, own, begin, stop, work.tiles, at, room)
 
 
 @inlined

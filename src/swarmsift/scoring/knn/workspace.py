@@ -6,7 +6,8 @@ import numpy as np
 from numba.extending import register_jitable
 
 from swarmsift.scoring.knn.space import N_KINDS, Space
-from swarmsift.scoring.lanes import LANES, N_LEAST, TILE, aligned_empty, aligned_zeros
+from swarmsift.scoring.lanes import LANES, TILE, aligned_empty, aligned_zeros
+from swarmsift.scoring.networks import N_LEAST
 
 # The k best are kept in runs of this many registers.
 RUN = 5
@@ -37,7 +38,7 @@ class Workspace(NamedTuple):
     norm: np.ndarray
     magnitude: np.ndarray
     squares: np.ndarray
-    # For each member: one strip of tiles, and then, if they are kept, all that it measures.
+    # Each member's tiles, and the groups of references that deserve a second look.
     tiles: np.ndarray
     hits: np.ndarray
     # For each group, its nearest keys; the slots' numbers; and for how many cohorts podiums are not tried.
