@@ -90,18 +90,9 @@ def forward(X, y, seed):
 
 
 def genetic(X, y, seed):
-    from sklearn_genetic import GAFeatureSelectionCV
+    from benchmarks.quality.genetic import search
 
-    search = GAFeatureSelectionCV(
-        KNeighborsClassifier(),
-        cv=inner_folds(seed),
-        scoring="accuracy",
-        population_size=20,
-        generations=20,
-        verbose=False,
-        random_state=seed,
-    )
-    return np.flatnonzero(search.fit(X, y).support_)
+    return np.flatnonzero(search(X, y, inner_folds(seed), seed).support_)
 
 
 def ours(X, y, seed, judge=None, **options):
