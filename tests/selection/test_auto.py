@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_friedman1
+from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from swarmsift import FeatureSelector, SubsetScorer
@@ -61,13 +64,27 @@ def test_many_weak_columns_are_kept_although_a_few_separate_the_sample():
     assert selector.n_features_ <= 30
 
 
-def test_logistic_regression_keeps_more_of_many_weak_columns():
+@pytest.mark.parametrize("model", ["logistic", make_pipeline(StandardScaler(), RidgeClassifier())])
+def test_a_linear_classifier_keeps_more_of_many_weak_columns(model):
     y = np.arange(80) % 2
     X = normal(80, 600)
     X[:, :200] += y[:, None]
-    support = fit(X, y, estimator="logistic").support_
+    support = fit(X, y, estimator=model).support_
     assert support[:200].sum() >= 60
     assert support[200:].sum() <= 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_table_keeps_most_columns_when_each_helps_a_little(seed):
+    y = np.arange(800) % 2
+    assert fit(normal(800, 20, seed) + 0.35 * y[:, None], y).n_features_ >= 15
+
+
+def test_copies_of_a_useful_column_are_pruned():
+    X = normal(300, 21)
+    y = X[:, :3] @ [3, 2, 1] + X[:, -1]
+    X[:, 3:9] = np.tile(X[:, :3], 2) + 0.01 * X[:, 3:9]
+    assert sorted(column % 3 for column in chosen(X[:, :-1], y, estimator="linear")) == [0, 1, 2]
 
 
 def test_a_many_level_nominal_column_does_not_outrank_a_real_one():
@@ -226,3 +243,10 @@ def test_a_long_table_is_searched_on_a_sample_but_scored_whole():
     assert SubsetScorer(X, y, scoring="balanced_accuracy").score(selector.support_) == selector.search_score_
     assert selector.n_probes_ > 0
     assert seen == sorted(seen)
+
+
+def test_a_very_long_table_scores_only_three_subsets_on_all_rows():
+    X = normal(60_000, 8)
+    selector = fit(X, X[:, 0] + X[:, 3] > 0, estimator="nb")
+    assert selector.get_support(indices=True).tolist() == [0, 3]
+    assert selector.n_evals_ == 3

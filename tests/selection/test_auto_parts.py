@@ -93,7 +93,26 @@ def test_equal_scores_get_the_floor_on_few_rows_and_a_small_subset_on_many():
 
 def test_smoothing_leaves_a_clear_peak_where_it_is():
     sizes, scores = np.arange(1, 7), np.array([0.5, 0.5, 0.95, 0.88, 0.85, 0.8])
-    assert sizes[Appraiser(1, 1, 23, 500, False, False).worth(sizes, scores, 0.95).argmax()] == 3
+    assert sizes[Appraiser(1, 1, 23, 500, False, False).smoothed(sizes, scores, 0.95).argmax()] == 3
+
+
+def test_smoothing_flattens_a_lucky_size():
+    sizes = np.arange(1, 31)
+    scores = np.where(sizes == 20, 0.83, 0.8)
+    assert Appraiser(1, 1, 23, 500, False, False).smoothed(sizes, scores, 0.83).max() < 0.805
+
+
+def test_evident_columns_are_dropped_only_for_a_lead_over_all_columns():
+    sizes = np.arange(1, 21)
+    scores = np.where(sizes < 6, 0.6, 0.73)
+
+    def choice(whole):
+        return sizes[
+            Appraiser(18, 18, 20, 800, False, False, whole=whole).worth(sizes, scores, 0.73).argmax()
+        ]
+
+    assert choice(whole=0.73) == 18
+    assert choice(whole=0.65) == choice(whole=None) == 6
 
 
 def test_relevance_orders_numeric_columns_as_anova_and_correlation_do():

@@ -30,6 +30,10 @@ class Path:
     def largest(self) -> int:
         return int(self._sizes[-1])
 
+    def score_at(self, size: int) -> float | None:
+        """None if no step of this size has a score."""
+        return dict(zip(self.sizes, self.scores, strict=True)).get(size)
+
     def mask_near(self, size: float) -> np.ndarray:
         """The first step that has this many columns, or else the last."""
         mask = self.trials.constraints.include.copy()

@@ -4,24 +4,23 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from swarmsift.search import Engine, SearchResult
+from swarmsift.search import Engine, Flips, SearchResult
 from swarmsift.selection.auto.encoding import weighted_rows
 from swarmsift.selection.auto.path import Path, by_value_for_money
-from swarmsift.selection.auto.polish import polish
-from swarmsift.selection.auto.ranking import VIEWS, by_relevance, rankings
-from swarmsift.selection.auto.recheck import is_doubtful, is_flattered
+from swarmsift.selection.auto.ranking import VIEWS, rankings
 from swarmsift.selection.auto.sample import MAX_ROWS, on_rows, sampled
 from swarmsift.selection.auto.sizing import Appraiser
 from swarmsift.selection.auto.trials import Trials
 from swarmsift.selection.job import Job
 from swarmsift.selection.relevance import relevance
 
-# The standard errors by which another ranking must beat the first.
+# The standard errors by which another ranking must beat the first, and a pruned subset the unpruned.
 HANDICAP = 0.75
 # Pairs of rows that the last scoring of a long table may compare: a kNN's work grows with them.
-_ROW_PAIRS = 4e10
+_ROW_PAIRS = 7e9
+# All columns are scored too, unless they are more than this many times the favoured sizes.
+_WHOLE_RATIO = 10
 
 
 class Effort(NamedTuple):
@@ -30,14 +29,11 @@ class Effort(NamedTuple):
     coarse_ratio: float  # between the sizes at which rankings are compared
     fine_ratio: float  # between the sizes near the best one
     every_size_to: int
-    polish_to: int  # larger subsets are not polished
-    polish_steps: int
-    reach: int  # how far down each ranking polishing looks, beyond the subset's own size
-    n_weakest: int
+    prune_to: int  # larger subsets are not pruned
 
 
-FAST = Effort(2**0.5, 1.1, every_size_to=50, polish_to=50, polish_steps=10, reach=15, n_weakest=3)
-SLOW = Effort(2, 1.2, every_size_to=0, polish_to=8, polish_steps=2, reach=2, n_weakest=1)
+FAST = Effort(2**0.5, 1.1, every_size_to=50, prune_to=50)
+SLOW = Effort(2, 1.2, every_size_to=0, prune_to=8)
 
 
 def select(job: Job) -> SearchResult:
@@ -48,17 +44,17 @@ def select(job: Job) -> SearchResult:
     try:
         counted = on_rows(job, weighted_rows(job))
         relevances = relevance(counted.table, counted.target)
+        effort = FAST if job.scorer.is_fast else SLOW
         if job.table.shape[0] > MAX_ROWS:
-            return _select_on_sample(job, engine, relevances)
-        return engine.result(_search(job, engine, relevances))
+            return _select_on_sample(job, engine, relevances, effort)
+        return engine.result(_search(job, engine, relevances, effort))
     except KeyboardInterrupt:
         job.budget.stop("interrupted")
         return engine.result()
 
 
-def _search(job: Job, engine: Engine, relevances: np.ndarray) -> np.ndarray:
+def _search(job: Job, engine: Engine, relevances: np.ndarray, effort: Effort) -> np.ndarray:
     trials, appraiser = Trials(job, engine, relevances), Appraiser.of(job, relevances)
-    effort = FAST if job.scorer.is_fast else SLOW
     orders = rankings(job, relevances, VIEWS)
     if job.constraints.limits.has_costs:
         orders.append(by_value_for_money(job.constraints, orders[0]))
@@ -66,27 +62,17 @@ def _search(job: Job, engine: Engine, relevances: np.ndarray) -> np.ndarray:
     _climb(paths, appraiser, effort.coarse_ratio)
     if not any(len(path.scores) for path in paths):
         return job.constraints.repair(paths[0].mask_near(appraiser.floor)[None], job.rng)[0]
+    if paths[0].largest == job.table.shape[1] <= _WHOLE_RATIO * appraiser.ceiling:
+        paths[0].visit([paths[0].largest])
+        appraiser = replace(appraiser, whole=paths[0].score_at(paths[0].largest))
 
     path, best = _worthiest(paths, appraiser)
     size = path.sizes[best]
     near = size * effort.fine_ratio ** np.arange(-8, 9)
     path.visit(near[np.abs(np.log(near / size)) < np.log(2)])
     path.visit(range(1, effort.every_size_to + 1))
-    _, best = _worthiest([path], appraiser)
-    mask, size = path.masks[best], path.sizes[best]
-
-    # The path that goes by value for money has no view, and the cap sets its size.
-    view = dict(zip(paths, VIEWS, strict=False)).get(path)
-    if view and is_doubtful(job, appraiser, size) and is_flattered(job, trials, appraiser, view, size):
-        plain = Path(trials, by_relevance(job, relevances))
-        plain.visit([appraiser.plain_size])
-        if len(plain.masks):
-            return plain.masks[0]  # the scores misled, so polishing by them would too
-
-    if mask.sum() > effort.polish_to:
-        return mask
-    ranked = np.column_stack([order[: mask.sum() + effort.reach] for order in orders])
-    return polish(trials, appraiser, mask, pd.unique(ranked.ravel()), effort.polish_steps, effort.n_weakest)
+    mask = path.masks[_worthiest([path], appraiser)[1]]
+    return _pruned(trials, appraiser, mask) if mask.sum() <= effort.prune_to else mask
 
 
 def _climb(paths: list[Path], appraiser: Appraiser, ratio: float) -> None:
@@ -113,29 +99,45 @@ def _worthiest(paths: list[Path], appraiser: Appraiser) -> tuple[Path, int]:
     scored = [path for path in paths if len(path.scores)]
     best = max(path.scores.max() for path in scored)
     worths = [
-        appraiser.worth(path.sizes, path.scores, best) - (index > 0) * HANDICAP * appraiser.error(best)
+        appraiser.worth(path.sizes, appraiser.smoothed(path.sizes, path.scores, best), best)
+        - (index > 0) * HANDICAP * appraiser.error(best)
         for index, path in enumerate(scored)
     ]
     winner = int(np.argmax([worth.max() for worth in worths]))
     return scored[winner], int(worths[winner].argmax())
 
 
-def _select_on_sample(job: Job, engine: Engine, relevances: np.ndarray) -> SearchResult:
+def _pruned(trials: Trials, appraiser: Appraiser, mask: np.ndarray) -> np.ndarray:
+    """Drop one bit at a time while that clearly pays: a ranking puts near copies side by side."""
+    constraints, score = trials.constraints, trials.evaluate(mask)[1][0]
+    while len(members := np.flatnonzero(mask & ~constraints.include)):
+        drops = Flips(mask, members[:, None])
+        scores = trials.evaluate(drops)[1]
+        worths = appraiser.worth(np.maximum(constraints.sizes(drops), 1), scores, score)
+        to_beat = appraiser.worth(constraints.sizes(mask), score, score) + HANDICAP * appraiser.error(score)
+        if worths.max() <= to_beat:
+            break
+        mask, score = drops[int(worths.argmax())], scores[worths.argmax()]
+    return mask
+
+
+def _select_on_sample(job: Job, engine: Engine, relevances: np.ndarray, effort: Effort) -> SearchResult:
     """Search a sample of the rows; then score its choice, and the sizes nearest to it, on them all."""
+    n_affordable = int(_ROW_PAIRS / job.table.shape[0] ** 2) if job.scorer.is_fast else 0
+    effort = effort._replace(every_size_to=min(effort.every_size_to, n_affordable))
     small = sampled(job)
     screen = small.engine("sample")
-    found = screen.result(_search(small, screen, relevances))
+    found = screen.result(_search(small, screen, relevances, effort))
     if small.budget.stop_reason == "interrupted":
         job.budget.stop("interrupted")
     size = job.constraints.sizes(found.best)
     others = sorted(set(found.front) - {int(size)}, key=lambda other: (abs(np.log(other / size)), other))
-    n_affordable = int(_ROW_PAIRS / job.table.shape[0] ** 2) if job.scorer.is_fast else 0
     n_others = max(2, n_affordable - 1)
     finalists = np.array([found.best, *(found.front[other][0] for other in others[:n_others])])
     masks, scores = Trials(job, engine, relevances).evaluate(finalists)
     best = found.best
     if np.isfinite(scores).any():
-        penalties = Appraiser.of(job, relevances).penalty(job.constraints.sizes(masks), scores.max())
-        best = masks[np.argmax(scores - penalties)]
+        appraiser = Appraiser.of(job, relevances)
+        best = masks[appraiser.worth(job.constraints.sizes(masks), scores, scores.max()).argmax()]
     result = engine.result(best)
     return replace(result, n_probes=found.n_evals, stop_reason=result.stop_reason or found.stop_reason)

@@ -12,12 +12,18 @@ from swarmsift.selection.job import Job
 FALSE_DISCOVERIES = 0.2
 COLUMNS_PER_ROOT_CLASS = 16
 # What multiplying the size by e must add to the score. It falls on long tables, where small gains are real.
-PRICE = 0.01
+PRICE = 0.015
 _FULL_PRICE_ROWS = 1000
-# Logistic regression's own penalty tames weak columns, so its ceiling is higher and its price lower.
-LOGISTIC_APPETITE = 5
+# A linear classifier's own penalty tames weak columns, so its ceiling is higher and its price lower.
+LINEAR_APPETITE = 5
 # Straying from the favoured sizes by a factor of e costs as much as getting this many rows wrong.
-PRIOR_ROWS = 1.5
+PRIOR_ROWS = 2.0
+# Past the evident columns, a ranking finds noise that fits these rows, the more so the wider the table.
+# This is about what that adds to the score for each factor of e in size, with twice as many columns as rows.
+FLATTERY = 0.03
+# A ranked subset's score is flattered, and that of all columns is not. So dropping evident columns
+# costs extra unless it puts the subset ahead of them all by this many standard errors.
+MARGIN = 2.0
 # Scores are averaged over sizes within about this distance on a log scale.
 BANDWIDTH = 0.25
 # Subsets further below the best than this many standard errors take no part in that average.
@@ -36,10 +42,12 @@ def may_be_loss(job: Job) -> bool:
     return not job.scorer.metric.is_named or job.scorer.metric.name.startswith("neg_")
 
 
-def _is_logistic(model: Any) -> bool:
+def _is_penalised_linear(model: Any) -> bool:
     if isinstance(model, str):
         return model == "logistic"
-    return type(model.steps[-1][1] if hasattr(model, "steps") else model).__name__ == "LogisticRegression"
+    last = model.steps[-1][1] if hasattr(model, "steps") else model
+    is_linear = type(last).__module__.startswith("sklearn.linear_model") or type(last).__name__ == "LinearSVC"
+    return is_linear or getattr(last, "kernel", None) == "linear"
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,9 @@ class Appraiser:
     is_regression: bool
     may_be_loss: bool
     appetite: float = 1
+    flattery: float = 0
+    # The score of all columns, where it is known.
+    whole: float | None = None
 
     @classmethod
     def of(cls, job: Job, relevance: np.ndarray) -> "Appraiser":
@@ -61,7 +72,7 @@ class Appraiser:
         is_regression = job.target.task == "regression"
         n_classes = 2 if is_regression else len(np.unique(job.target.values))
         bounds = job.constraints.min_features, job.constraints.max_features
-        appetite = LOGISTIC_APPETITE if _is_logistic(job.estimator) else 1
+        appetite = LINEAR_APPETITE if not is_regression and _is_penalised_linear(job.estimator) else 1
         ceiling = float(np.clip(appetite * COLUMNS_PER_ROOT_CLASS * np.sqrt(n_classes), *bounds))
         weights = row_weights(job)
         return cls(
@@ -72,12 +83,9 @@ class Appraiser:
             is_regression=is_regression,
             may_be_loss=may_be_loss(job),
             appetite=appetite,
+            # With nothing evident, the count says nothing of where the noise begins.
+            flattery=FLATTERY * np.log1p(len(relevance) / len(weights)) if evident else 0,
         )
-
-    @property
-    def plain_size(self) -> float:
-        """The evident columns, or as many more as min_features asks for."""
-        return max(self.evident, self.floor)
 
     def error(self, best: float) -> float:
         """About one standard error of a score near `best`."""
@@ -85,20 +93,27 @@ class Appraiser:
         variance = (1 - right) ** 2 / 4 if self.is_regression else right * (1 - right) + 1 / self.n_rows
         return unit * np.sqrt(variance / self.n_rows)
 
-    def penalty(self, sizes: np.ndarray, best: float) -> np.ndarray:
-        straying = PRIOR_ROWS / self.n_rows * np.log(sizes / np.clip(sizes, self.floor, self.ceiling)) ** 2
-        if self.is_regression:
-            straying *= 1 - self._share(best)
-        price = PRICE / self.appetite * min(1, np.sqrt(_FULL_PRICE_ROWS / self.n_rows))
-        return self._unit(best) * (price * np.log(sizes) + straying)
-
     def worth(self, sizes: np.ndarray, scores: np.ndarray, best: float) -> np.ndarray:
-        """For nested subsets with finite scores: the score, smoothed over sizes, less the penalty."""
+        """The scores, less the charges for their sizes."""
+        straying = np.log(sizes / np.clip(sizes, self.floor, self.ceiling))
+        beyond = np.log(np.maximum(sizes / max(self.evident, self.floor), 1))
+        doubt = PRIOR_ROWS / self.n_rows * straying**2 + self.flattery * beyond
+        if self.is_regression:
+            doubt *= 1 - self._share(best)
+        price = PRICE / self.appetite * min(1, np.sqrt(_FULL_PRICE_ROWS / self.n_rows))
+        worth = scores - self._unit(best) * (price * np.log(sizes) + doubt)
+        if self.whole is not None:
+            margin = MARGIN * self.error(best)
+            worth += np.clip(self.whole + margin - scores, 0, margin) * np.minimum(straying, 0)
+        return worth
+
+    def smoothed(self, sizes: np.ndarray, scores: np.ndarray, best: float) -> np.ndarray:
+        """The finite scores of nested subsets, averaged over neighbouring sizes."""
         contends = scores >= scores.max() - CONTENDING * self.error(best)
         kernel = np.exp(-0.5 * (np.log(sizes[contends, None] / sizes[contends]) / BANDWIDTH) ** 2)
         smooth = scores.copy()
         smooth[contends] = (kernel * scores[contends]).sum(axis=1) / kernel.sum(axis=1)
-        return smooth - self.penalty(sizes, best)
+        return smooth
 
     def _share(self, best: float) -> float:
         """The score on a scale from 0 to 1."""
