@@ -53,6 +53,11 @@ if __name__ == "__main__":
     for name in sys.argv[2:]:
         X, y, _, _ = outer_fold(sys.argv[1], name, 0, 0)
         cv = StratifiedKFold(5, shuffle=True, random_state=0)
-        quick, own = (search(X, y, cv, 0, kind, generations=4) for kind in (QuickSearch, GAFeatureSelectionCV))
+        quick, own = (
+            search(X, y, cv, 0, kind, generations=4) for kind in (QuickSearch, GAFeatureSelectionCV)
+        )
         same = np.isclose(*(run.cv_results_["mean_test_score"] for run in (quick, own)))
-        print(f"{name}: {same.sum()} of {len(same)} scores agree; same columns:", (quick.support_ == own.support_).all())
+        print(
+            f"{name}: {same.sum()} of {len(same)} scores agree; same columns:",
+            (quick.support_ == own.support_).all(),
+        )

@@ -102,10 +102,14 @@ def ours(X, y, seed, judge=None, **options):
     return selector.fit(X, y).get_support(indices=True)
 
 
-def without(part, X, y, seed):
+def switched_off(part):
     name, stand_in = ABLATIONS[part]
-    with patch(f"swarmsift.selection.auto.{name}", stand_in):
-        return ours(X, y, seed)
+    return patch(f"swarmsift.selection.auto.{name}", stand_in)
+
+
+def without(part, X, y, seed, judge=None):
+    with switched_off(part):
+        return ours(X, y, seed, judge)
 
 
 # A part of the default method -> what to replace, and with what, to switch it off.
@@ -116,11 +120,13 @@ ABLATIONS = {
     "sharp-view": ("procedure.VIEWS", VIEWS[:1]),
     "broad-view": ("procedure.VIEWS", VIEWS[1:]),
     "size-prior": ("sizing.PRIOR_ROWS", 0),
+    "tie-markdown": ("trials.RISK_WEIGHT", 0),
     "price": ("sizing.PRICE", 0),
     "smoothing": ("sizing.CONTENDING", 0),
-    "tie-markdown": ("trials.RISK_WEIGHT", 0),
-    "recheck": ("procedure.is_doubtful", lambda *_: False),
-    "polish": ("procedure.polish", lambda _, __, mask, *___: mask),
+    "margin": ("sizing.MARGIN", 0),
+    "flattery": ("sizing.FLATTERY", 0),
+    "pruning": ("procedure._pruned", lambda _, __, mask: mask),
+    "appetite": ("sizing.LINEAR_APPETITE", 1),
 }
 
 # A name that ends in a judge's name is the same method, told to select for that model.
@@ -141,4 +147,5 @@ METHODS = {
         for judge in ("nb", "logistic")
     },
     **{f"without-{part}": partial(without, part) for part in ABLATIONS},
+    "without-appetite": partial(without, "appetite", judge="logistic"),
 }

@@ -1,25 +1,27 @@
-"""Regression on tables in which only the first five columns matter.
+"""Simulated tables whose useful columns are known: regression against peers, and what the sizing rules add.
 
 python -m benchmarks.quality.planted
 """
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 from sklearn.datasets import make_friedman1
 from sklearn.feature_selection import f_regression
 from sklearn.linear_model import LassoCV, LinearRegression
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler
 
+from benchmarks.quality.methods import switched_off
 from benchmarks.quality.report import show
 from swarmsift import FeatureSelector
 
 N_PLANTED = 5
 N_TEST_ROWS = 1000
 # None of these was used while the default method was designed.
-SEEDS = range(100, 110)
+SEEDS = range(100, 120)
 
 
 def linear(n_rows, n_columns, seed):
@@ -43,6 +45,31 @@ def product(n_rows, n_columns, seed):
     """Four of the five columns do nothing alone."""
     X = np.random.default_rng(seed).uniform(-1, 1, (n_rows, n_columns + 1))
     return X[:, :-1], X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] + 0.5 * X[:, 4] + 0.2 * X[:, -1]
+
+
+def copies(n_rows, n_columns, seed):
+    """Each planted column has two near copies."""
+    X, y = linear(n_rows, n_columns, seed)
+    X[:, N_PLANTED : 3 * N_PLANTED] = np.tile(X[:, :N_PLANTED], 2) + 0.1 * X[:, N_PLANTED : 3 * N_PLANTED]
+    return X, y
+
+
+def needles(n_rows, n_columns, seed):
+    """Two classes, one deviation apart in each planted column."""
+    X, y = np.random.default_rng(seed).standard_normal((n_rows, n_columns)), np.arange(n_rows) % 2
+    X[:, :N_PLANTED] += y[:, None]
+    return X, y
+
+
+def weak(n_rows, n_columns, seed):
+    """Two classes, a little apart in every column."""
+    rng, y = np.random.default_rng(seed), np.arange(n_rows) % 2
+    return rng.uniform(0.25, 0.5, n_columns) * y[:, None] + rng.standard_normal((n_rows, n_columns)), y
+
+
+def xor(n_rows, n_columns, seed):
+    X = np.random.default_rng(seed).standard_normal((n_rows, n_columns))
+    return X, (X[:, 0] > 0) ^ (X[:, 1] > 0)
 
 
 def best_f_prefix(X, y, model, seed):
@@ -74,14 +101,23 @@ PROBLEMS = (
     (friedman, 400, 100, KNeighborsRegressor),
     (product, 600, 30, KNeighborsRegressor),
 )
+SIZING_PARTS = ("price", "smoothing", "margin", "flattery", "pruning")
+SIZING_PROBLEMS = (
+    (needles, 200, 3000, KNeighborsClassifier),
+    (needles, 200, 50, KNeighborsClassifier),
+    (weak, 800, 20, KNeighborsClassifier),
+    (xor, 300, 60, KNeighborsClassifier),
+    (copies, 300, 50, LinearRegression),
+    (linear, 100, 1000, LinearRegression),
+)
 
 
 def trial(method, make, n_rows, n_columns, model, seed):
     X, y = make(n_rows + N_TEST_ROWS, n_columns, seed)
     X = MinMaxScaler().fit(X[:n_rows]).transform(X)
     columns = method(X[:n_rows], y[:n_rows], model, seed)
-    r2 = model().fit(X[:n_rows, columns], y[:n_rows]).score(X[n_rows:, columns], y[n_rows:])
-    return r2, (columns < N_PLANTED).sum(), (columns >= N_PLANTED).sum()
+    score = model().fit(X[:n_rows, columns], y[:n_rows]).score(X[n_rows:, columns], y[n_rows:])
+    return score, (columns < N_PLANTED).sum(), (columns >= N_PLANTED).sum()
 
 
 def rows():
@@ -98,6 +134,19 @@ def rows():
         )
 
 
+def sizing_rows():
+    for problem in SIZING_PROBLEMS:
+        make, n_rows, n_columns, _ = problem
+        cells = []
+        for setting in (nullcontext(), *map(switched_off, SIZING_PARTS)):
+            with setting:
+                score, found, others = np.mean([trial(auto, *problem, seed) for seed in SEEDS], axis=0)
+            cells.append(f"{score:.3f} ({found + others:.1f})")
+        yield f"{make.__name__}, {n_rows} x {n_columns:,}", *cells
+
+
 if __name__ == "__main__":
     with warnings.catch_warnings(action="ignore"):
         show("Held-out R² (planted + other columns chosen)", ("Problem", "Model", *METHODS), rows())
+        header = ("Problem", "auto", *(f"No {part}" for part in SIZING_PARTS))
+        show("Held-out accuracy or R² (columns chosen)", header, sizing_rows())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.quality.methods import ABLATIONS
 from benchmarks.quality.run import RESULTS
-from benchmarks.quality.sets import FILES, SET_ASIDE, WIDE
+from benchmarks.quality.sets import FILES, FRESH, SET_ASIDE, WIDE
 
 PEERS = ("all", "anova", "mrmr", "boruta", "rfecv", "forward", "genetic", "psoco1", "banb")
 DESIGN = tuple(name for name in FILES if name not in SET_ASIDE)
@@ -61,6 +61,16 @@ def by_set(peers):
         )
 
 
+def fresh_sets():
+    everything, anova = (paired("fresh/auto", f"fresh/{peer}")[0] for peer in ("all", "anova"))
+    table = everything[["knn", "size", "knn_other", "size_other"]].join(
+        anova[["knn_other", "size_other"]], rsuffix="_f"
+    )
+    for name, row in (*table.loc[list(FRESH)].iterrows(), ("**Mean**", table.mean())):
+        yield name, *(f"{score:.1f} ({np.exp(size):.0f})" for score, size in row.to_numpy().reshape(-1, 2))
+    yield "**Lead**", "", lead(everything, "knn", FRESH), lead(anova, "knn", FRESH)
+
+
 def other_models():
     for peer in PEERS:
         row = [peer]
@@ -72,13 +82,14 @@ def other_models():
 
 def ablations():
     for part in ABLATIONS:
-        sets, _ = paired("auto", f"without-{part}")
-        gaps = sets.knn - sets.knn_other
+        ours, judge = ("auto-logistic", "logistic") if part == "appetite" else ("auto", "knn")
+        sets, _ = paired(ours, f"without-{part}")
+        gaps = sets[judge] - sets[f"{judge}_other"]
         most = f"{gaps.max():+.1f}, {gaps.idxmax()}"
         yield (
             part,
-            lead(sets, "knn", DESIGN),
-            lead(sets, "knn", SET_ASIDE),
+            lead(sets, judge, DESIGN),
+            lead(sets, judge, SET_ASIDE),
             most,
             both_of(sets, "size", np.exp),
         )
@@ -88,6 +99,7 @@ if __name__ == "__main__":
     leads = ("Lead", "Lead, wide", "Lead, set aside")
     show("5-NN", ("Peer", "Folds", "Accuracy", *leads, "Columns", "Seconds"), against_peers())
     show("By set", ("Set", "auto", *PEERS[:4]), by_set(PEERS[:4]))
+    show("Fresh sets", ("Fresh set", "auto", "all", "anova"), fresh_sets())
     models = ("Naive Bayes", "Lead", "Columns", "Logistic", "Lead", "Columns")
     show("Other models", ("Peer", *models), other_models())
     gains = ("Gain, design sets", "Gain, set aside", "Largest gain", "Columns without / with")

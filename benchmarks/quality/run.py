@@ -15,15 +15,14 @@ import sklearn
 from threadpoolctl import threadpool_limits
 
 from benchmarks.quality.methods import JUDGES, METHODS
-from benchmarks.quality.sets import FILES, N_FOLDS, N_REPEATS, n_repeats, outer_fold
+from benchmarks.quality.sets import FILES, FRESH, N_FOLDS, N_REPEATS, n_repeats, outer_fold
 
 RESULTS = Path(__file__).parent / "results"
 FIELDS = ("set", "repeat", "fold", *JUDGES, "size", "seconds")
 
 
-def pending(method, repeats, names=FILES):
+def pending(path, repeats, names):
     """List the (set, repeat, fold) triples that have no stored result."""
-    path = RESULTS / f"{method}.csv"
     if not path.exists():
         path.write_text(",".join(FIELDS) + "\n")
     done = {tuple(row[:3]) for row in csv.reader(path.read_text().splitlines())}
@@ -36,8 +35,8 @@ def pending(method, repeats, names=FILES):
     ]
 
 
-def measure(folder, method, name, repeat, fold):
-    """Select on one fold's training rows, store every judge's held-out accuracy, and return the columns."""
+def measure(folder, path, method, name, repeat, fold):
+    """Select on one fold's training rows, and store every judge's held-out accuracy."""
     X, y, X_test, y_test = outer_fold(folder, name, repeat, fold)
     with (
         threadpool_limits(1),
@@ -51,9 +50,8 @@ def measure(folder, method, name, repeat, fold):
             judge().fit(X[:, columns], y).score(X_test[:, columns], y_test) for judge in JUDGES.values()
         ]
     row = (name, repeat, fold, *(f"{100 * score:.2f}" for score in scores), len(columns), f"{seconds:.2f}")
-    with (RESULTS / f"{method}.csv").open("a") as file:
+    with path.open("a") as file:
         print(*row, sep=",", file=file)
-    return columns
 
 
 def main():
@@ -61,10 +59,12 @@ def main():
     parser.add_argument("methods", nargs="+", choices=METHODS)
     parser.add_argument("--data", required=True, help="the folder that holds papers/ and tuning/")
     parser.add_argument("--repeats", type=int, default=N_REPEATS, help="repeats of the folds on small sets")
+    parser.add_argument("--fresh", action="store_true", help="the further sets, into results/fresh/")
     options = parser.parse_args()
     for method in options.methods:
-        for task in pending(method, range(options.repeats)):
-            measure(options.data, method, *task)
+        path = (RESULTS / "fresh" if options.fresh else RESULTS) / f"{method}.csv"
+        for task in pending(path, range(options.repeats), FRESH if options.fresh else FILES):
+            measure(options.data, path, method, *task)
 
 
 if __name__ == "__main__":

@@ -41,12 +41,31 @@ FILES = {
     "Brain_Tumor1": "tuning/Brain_Tumor1.csv.gz",
     "nci9": "tuning/nci9.mat",
 }
-LEADING_IDENTIFIERS = {"musk1": 2}
+# Scored once, after the last change to the default method.
+FRESH = {
+    "iris": "papers/iris.arff",
+    "diabetes": "papers/diabetes.arff",
+    "breast-cancer": "papers/breast-cancer.arff",
+    "breast-w": "papers/breast-w.arff",
+    "glass": "papers/glass.arff",
+    "bridges": "papers/bridges_version1.arff",
+    "labor": "papers/labor.arff",
+    "letter": "tuning/letter.arff",
+    "zoo": "papers/zoo.arff",
+    "lymph": "papers/lymph.arff",
+    "hepatitis": "tuning/hepatitis.arff",
+    "flags": "papers/flags.arff",
+    "dermatology": "papers/dermatology.arff",
+    "soybean": "papers/soybean.arff",
+    "audiology": "papers/audiology.arff",
+    "isolet5": "papers/isolet5.data.gz",
+}
+LEADING_IDENTIFIERS = {"musk1": 2, "bridges": 1, "zoo": 1, "flags": 1}
 # More columns than rows.
 WIDE = tuple(FILES)[tuple(FILES).index("lung_small") :]
 # Under 100 rows: these get N_REPEATS repeats of the folds.
 SMALL = ("lung_small", "colon", "SRBCT", "lymphoma", "Brain_Tumor1", "nci9")
-# Fixed before the default method was designed, and not scored until its design was final.
+# No rule of the default method was chosen on these, but the last ones came after their scores were seen.
 SET_ASIDE = ("credit-g", "ionosphere", "libras", "musk1", "warpAR10P", "lymphoma", "Brain_Tumor1")
 
 
@@ -58,14 +77,14 @@ class Fold(NamedTuple):
 
 
 def n_repeats(name):
-    return N_REPEATS if name in SMALL else 1
+    return N_REPEATS if name in SMALL or name in FRESH else 1
 
 
 @cache
 def load(folder, name):
     """Return at most MAX_ROWS rows as numbers: level codes for nominal columns, NaN for gaps."""
-    X, y = swarmsift.read_table(Path(folder) / FILES[name])
-    X = X.iloc[:, LEADING_IDENTIFIERS.get(name, 0) :]
+    X, y = swarmsift.read_table(Path(folder) / (FILES | FRESH)[name])
+    X, y = X[y.notna()].iloc[:, LEADING_IDENTIFIERS.get(name, 0) :], y.dropna()
     nominal = X.select_dtypes("category")
     X = X.assign(**{label: column.cat.codes.replace(-1, np.nan) for label, column in nominal.items()})
     rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_ROWS])
