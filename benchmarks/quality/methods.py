@@ -125,6 +125,7 @@ ABLATIONS = {
     "smoothing": ("sizing.CONTENDING", 0),
     "margin": ("sizing.MARGIN", 0),
     "flattery": ("sizing.FLATTERY", 0),
+    "plain-ranking": ("procedure._has_needles", lambda *_: False),
     "pruning": ("procedure._pruned", lambda _, __, mask: mask),
     "appetite": ("sizing.LINEAR_APPETITE", 1),
 }

@@ -101,8 +101,9 @@ PROBLEMS = (
     (friedman, 400, 100, KNeighborsRegressor),
     (product, 600, 30, KNeighborsRegressor),
 )
-SIZING_PARTS = ("price", "smoothing", "margin", "flattery", "pruning")
+SIZING_PARTS = ("price", "smoothing", "margin", "flattery", "plain-ranking", "pruning")
 SIZING_PROBLEMS = (
+    (needles, 80, 2000, KNeighborsClassifier),
     (needles, 200, 3000, KNeighborsClassifier),
     (needles, 200, 50, KNeighborsClassifier),
     (weak, 800, 20, KNeighborsClassifier),

@@ -113,6 +113,14 @@ def test_noise_that_only_flatters_the_training_rows_is_left_out(model):
     assert len(picked) <= 10
 
 
+def test_an_interaction_beats_one_evident_column_in_a_wide_table():
+    X = normal(300, 320)
+    X[:, :2] = np.sign(X[:, :2]) + 0.1 * X[:, :2]
+    y = X[:, 0] * X[:, 1] > 0
+    X[:, 2] += 0.7 * y
+    assert chosen(X, y) == {0, 1}
+
+
 def test_columns_that_only_recognise_a_subject_lose_when_groups_are_given():
     subject = np.repeat(np.arange(60), 6)
     y = subject % 2

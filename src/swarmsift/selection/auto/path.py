@@ -11,8 +11,10 @@ from swarmsift.selection.auto.trials import Trials
 class Path:
     """Step i is the included bits and the ranking's first i bits, leaving out those that do not fit."""
 
-    def __init__(self, trials: Trials, ranking: np.ndarray) -> None:
+    def __init__(self, trials: Trials, ranking: np.ndarray, is_plain: bool = False) -> None:
         self.trials, constraints = trials, trials.constraints
+        # Whether the ranking judged each column alone.
+        self.is_plain = is_plain
         self._bits = _fitting(constraints, ranking)
         pinned = constraints.widths[constraints.include].sum()
         self._sizes = pinned + np.r_[0, constraints.widths[self._bits].cumsum()]

@@ -8,7 +8,7 @@ import numpy as np
 from swarmsift.search import Engine, Flips, SearchResult
 from swarmsift.selection.auto.encoding import weighted_rows
 from swarmsift.selection.auto.path import Path, by_value_for_money
-from swarmsift.selection.auto.ranking import VIEWS, rankings
+from swarmsift.selection.auto.ranking import VIEWS, by_relevance, rankings
 from swarmsift.selection.auto.sample import MAX_ROWS, on_rows, sampled
 from swarmsift.selection.auto.sizing import Appraiser
 from swarmsift.selection.auto.trials import Trials
@@ -59,6 +59,8 @@ def _search(job: Job, engine: Engine, relevances: np.ndarray, effort: Effort) ->
     if job.constraints.limits.has_costs:
         orders.append(by_value_for_money(job.constraints, orders[0]))
     paths = [Path(trials, order) for order in orders]
+    if _has_needles(job, appraiser):
+        paths.append(Path(trials, by_relevance(job, relevances), is_plain=True))
     _climb(paths, appraiser, effort.coarse_ratio)
     if not any(len(path.scores) for path in paths):
         return job.constraints.repair(paths[0].mask_near(appraiser.floor)[None], job.rng)[0]
@@ -73,6 +75,11 @@ def _search(job: Job, engine: Engine, relevances: np.ndarray, effort: Effort) ->
     path.visit(range(1, effort.every_size_to + 1))
     mask = path.masks[_worthiest([path], appraiser)[1]]
     return _pruned(trials, appraiser, mask) if mask.sum() <= effort.prune_to else mask
+
+
+def _has_needles(job: Job, appraiser: Appraiser) -> bool:
+    """Whether a few columns are evident in a wide table. Elimination then lets noise in among them."""
+    return 0 < appraiser.evident <= appraiser.ceiling and job.table.shape[1] > len(weighted_rows(job))
 
 
 def _climb(paths: list[Path], appraiser: Appraiser, ratio: float) -> None:
@@ -98,11 +105,11 @@ def _worthiest(paths: list[Path], appraiser: Appraiser) -> tuple[Path, int]:
     """The best path, and which of its scored subsets is the best."""
     scored = [path for path in paths if len(path.scores)]
     best = max(path.scores.max() for path in scored)
-    worths = [
-        appraiser.worth(path.sizes, appraiser.smoothed(path.sizes, path.scores, best), best)
-        - (index > 0) * HANDICAP * appraiser.error(best)
-        for index, path in enumerate(scored)
-    ]
+    worths = []
+    for path in scored:
+        handicap = (path is not scored[0]) * HANDICAP * appraiser.error(best)
+        worth = appraiser.worth(path.sizes, appraiser.smoothed(path.sizes, path.scores, best), best)
+        worths.append(worth + appraiser.head_start(best) if path.is_plain else worth - handicap)
     winner = int(np.argmax([worth.max() for worth in worths]))
     return scored[winner], int(worths[winner].argmax())
 

@@ -32,7 +32,7 @@ class View(NamedTuple):
 VIEWS = (View(sharpness=3, shrinkage=5, linear=1), View(sharpness=8, shrinkage=2, linear=0.5))
 
 
-def _by_relevance(job: Job, relevance: np.ndarray) -> np.ndarray:
+def by_relevance(job: Job, relevance: np.ndarray) -> np.ndarray:
     """The free bits, in the order of their most relevant columns."""
     bits = pd.unique(job.bit_of_column[np.argsort(-relevance, kind="stable")])
     return bits[np.isin(bits, job.constraints.free)]
@@ -40,7 +40,7 @@ def _by_relevance(job: Job, relevance: np.ndarray) -> np.ndarray:
 
 def rankings(job: Job, relevance: np.ndarray, views: Sequence[View]) -> list[np.ndarray]:
     """The free bits, best first, once for each view. A stopped budget leaves them partly sorted."""
-    orders = [_by_relevance(job, relevance) for _ in views]
+    orders = [by_relevance(job, relevance) for _ in views]
     columns = np.argsort(-relevance, kind="stable")
     included = _affordable(job, columns[job.constraints.include[job.bit_of_column[columns]]])
     columns = _affordable(job, columns[np.isin(job.bit_of_column[columns], job.constraints.free)])

@@ -98,14 +98,16 @@ class Appraiser:
         straying = np.log(sizes / np.clip(sizes, self.floor, self.ceiling))
         beyond = np.log(np.maximum(sizes / max(self.evident, self.floor), 1))
         doubt = PRIOR_ROWS / self.n_rows * straying**2 + self.flattery * beyond
-        if self.is_regression:
-            doubt *= 1 - self._share(best)
         price = PRICE / self.appetite * min(1, np.sqrt(_FULL_PRICE_ROWS / self.n_rows))
-        worth = scores - self._unit(best) * (price * np.log(sizes) + doubt)
+        worth = scores - self._unit(best) * price * np.log(sizes) - self._luck_unit(best) * doubt
         if self.whole is not None:
             margin = MARGIN * self.error(best)
             worth += np.clip(self.whole + margin - scores, 0, margin) * np.minimum(straying, 0)
         return worth
+
+    def head_start(self, best: float) -> float:
+        """What a ranking by elimination must gain over a plain one, which has less freedom to fit noise."""
+        return self._luck_unit(best) * self.flattery
 
     def smoothed(self, sizes: np.ndarray, scores: np.ndarray, best: float) -> np.ndarray:
         """The finite scores of nested subsets, averaged over neighbouring sizes."""
@@ -114,6 +116,10 @@ class Appraiser:
         smooth = scores.copy()
         smooth[contends] = (kernel * scores[contends]).sum(axis=1) / kernel.sum(axis=1)
         return smooth
+
+    def _luck_unit(self, best: float) -> float:
+        """In regression, luck can win only a part of what is left to explain."""
+        return self._unit(best) * (1 - self._share(best) if self.is_regression else 1)
 
     def _share(self, best: float) -> float:
         """The score on a scale from 0 to 1."""
