@@ -46,6 +46,8 @@ def against_peers():
         sets, n_folds = paired("auto", peer)
         leads = [lead(sets, "knn", names) for names in (FILES, WIDE, SET_ASIDE)]
         columns, seconds = both_of(sets, "size", np.exp), both_of(sets, "seconds")
+        # Not the package's own time: see genetic.py.
+        seconds += " †" * (peer == "genetic")
         yield peer, n_folds, both_of(sets, "knn"), *leads, columns, seconds
 
 
