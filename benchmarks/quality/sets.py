@@ -41,7 +41,7 @@ FILES = {
     "Brain_Tumor1": "tuning/Brain_Tumor1.csv.gz",
     "nci9": "tuning/nci9.mat",
 }
-# Scored once, after the last change to the default method.
+# No rule of the default method was chosen on these, or prompted by their scores.
 FRESH = {
     "iris": "papers/iris.arff",
     "diabetes": "papers/diabetes.arff",
