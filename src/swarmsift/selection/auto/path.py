@@ -11,8 +11,10 @@ from swarmsift.selection.auto.trials import Trials
 class Path:
     """Step i is the included bits and the ranking's first i bits, leaving out those that do not fit."""
 
-    def __init__(self, trials: Trials, ranking: np.ndarray) -> None:
+    def __init__(self, trials: Trials, ranking: np.ndarray, is_plain: bool = False) -> None:
         self.trials, constraints = trials, trials.constraints
+        # Whether the ranking judged each column alone.
+        self.is_plain = is_plain
         self._bits = _fitting(constraints, ranking)
         pinned = constraints.widths[constraints.include].sum()
         self._sizes = pinned + np.r_[0, constraints.widths[self._bits].cumsum()]
@@ -29,6 +31,10 @@ class Path:
     @property
     def largest(self) -> int:
         return int(self._sizes[-1])
+
+    def score_at(self, size: int) -> float | None:
+        """None if no step of this size has a score."""
+        return dict(zip(self.sizes, self.scores, strict=True)).get(size)
 
     def mask_near(self, size: float) -> np.ndarray:
         """The first step that has this many columns, or else the last."""
