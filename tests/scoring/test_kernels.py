@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from sklearn.model_selection import ShuffleSplit
+from sklearn.neighbors import KNeighborsRegressor
 
 from swarmsift.data import Table, Target
 from swarmsift.scoring import make_splits
@@ -64,6 +65,21 @@ def test_all_training_rows_vote_where_they_are_fewer_than_k():
     plan = Plan(table, target, make_splits(2, target, None, 0))
     shares = weka_neighbours(plan, 5).predict(from_masks(np.ones((1, 3), bool))[0], "proba")
     np.testing.assert_array_equal(shares, np.full((1, 8, 2), 0.5))
+
+
+def test_exactly_k_vote_where_a_split_trains_on_a_row_twice():
+    rng = np.random.default_rng(0)
+    values, y, train, test = (
+        rng.normal(size=(60, 3)),
+        rng.normal(size=60),
+        rng.integers(0, 40, 90),
+        np.arange(40, 60),
+    )
+    predictor = euclidean_neighbours(
+        Plan(Table.from_values(values), Target(y, None), [(train, test)]), None, 5
+    )
+    expected = KNeighborsRegressor().fit(values[train], y[train]).predict(values[test])
+    np.testing.assert_allclose(predictor.predict(from_masks(np.ones((1, 3), bool))[0], "value")[0], expected)
 
 
 def test_knn_stays_exact_when_ties_overflow_the_inboxes(monkeypatch):

@@ -66,7 +66,7 @@ def predict_by_podiums(
                 if query < reference < n_query_groups:
                     mirrored = transpose(tile | load(work.slots, query * LANES))
                     keep_least(work.podium, reference * _PODIUM, mirrored)
-        if _is_clear(work, bound_of(space, cohort, member), query, space.k):
+        if _is_clear(space, work, bound_of(space, cohort, member), query):
             vote_podium(space, work, query, query * _PODIUM, cohort.first_subset + member, ballot)
         else:
             n_unclear += 1
@@ -77,15 +77,16 @@ def predict_by_podiums(
 
 
 @inlined
-def _is_clear(work: Workspace, bound: Bound, group: int, k: int) -> bool:
+def _is_clear(space: Space, work: Workspace, bound: Bound, group: int) -> bool:
     """Set the limits of the group at hand, and tell whether each lane has exactly k keys within its own."""
-    at = group * _PODIUM + k * LANES
+    at = group * _PODIUM + space.k * LANES
     highest = as_floats(minimum(load(work.podium, at - LANES), UNSET - 1) | work.slot_mask)
     kth = minimum(maximum(highest, 0), FAR)
     limit = kth + doubt(work, bound, group, kth)
     store(work.limit, 0, limit)
     has_more = lane_bits(as_floats(load(work.podium, at) & ~work.slot_mask) <= limit)
-    return not has_more | lane_bits(highest > FAR)
+    is_query = load(work.slots, group * LANES) <= space.n_queries - 1
+    return not (has_more | lane_bits(highest > FAR)) & lane_bits(is_query)
 
 
 @inlined

@@ -184,26 +184,32 @@ def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_co
 
     Without columns, the candidates that are not sure count as tied.
     """
-    lane, smallest, smallest_row = query % LANES, work.smallest, work.smallest_row
+    lane, smallest, smallest_turn = query % LANES, work.smallest, work.smallest_turn
     for rank in range(space.k):
         smallest[rank] = np.inf
     for index in range(count):
-        row, distance = space.row[work.candidate[index]], -1.0
+        slot, distance = work.candidate[index], -1.0
         if work.candidate_distance[index] >= work.sure[lane]:
-            distance = _true_distance(space, work, space.row[query], row, n_columns)
+            distance = _true_distance(space, work, space.row[query], space.row[slot], n_columns)
         work.candidate_distance[index] = distance
-        rank = space.k
-        while rank > 0 and (distance, row) < (smallest[rank - 1], smallest_row[rank - 1]):
-            smallest[rank], smallest_row[rank] = smallest[rank - 1], smallest_row[rank - 1]
+        rank, turn = space.k, _turn(space, slot)
+        while rank > 0 and (distance, turn) < (smallest[rank - 1], smallest_turn[rank - 1]):
+            smallest[rank], smallest_turn[rank] = smallest[rank - 1], smallest_turn[rank - 1]
             rank -= 1
-        smallest[rank], smallest_row[rank] = distance, row
-    kth, last_row, kept = smallest[space.k - 1], smallest_row[space.k - 1], 0
+        smallest[rank], smallest_turn[rank] = distance, turn
+    kth, last_turn, kept = smallest[space.k - 1], smallest_turn[space.k - 1], 0
     for index in range(count):
         slot, distance = work.candidate[index], work.candidate_distance[index]
         work.candidate[kept] = slot
-        is_early = space.ties_vote | (space.row[slot] <= last_row)
+        is_early = space.ties_vote | (_turn(space, slot) <= last_turn)
         kept += (distance < kth) | ((distance == kth) & is_early)
     return kept
+
+
+@inlined
+def _turn(space: Space, slot: int) -> int:
+    """Who wins a tie where exactly k vote: the earlier row, or the first of a row that trains twice."""
+    return space.row[slot] * space.n_groups * LANES + slot
 
 
 @inlined

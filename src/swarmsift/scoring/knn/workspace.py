@@ -69,7 +69,7 @@ class Workspace(NamedTuple):
     candidate: np.ndarray
     candidate_distance: np.ndarray
     smallest: np.ndarray
-    smallest_row: np.ndarray
+    smallest_turn: np.ndarray
     n_inboxes: int
     inbox_room: int
     depth: int
@@ -130,7 +130,7 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         candidate=np.zeros(n_slots + 1, np.int32),
         candidate_distance=np.zeros(n_slots + 1),
         smallest=np.zeros(space.k + 1),
-        smallest_row=np.zeros(space.k + 1, np.int64),
+        smallest_turn=np.zeros(space.k + 1, np.int64),
         n_inboxes=n_inboxes,
         inbox_room=room,
         depth=depth,
