@@ -139,7 +139,7 @@ def test_names_stay_text(swarmsift, as_json):
         ("data.csv --weights c0", "not negative"),
         ("data.csv --cv many", "unknown cv"),
         ("data.csv --n-jobs 0", "--n-jobs"),
-        ("data.csv --device cuda", "not available"),
+        ("data.csv --device cuda:99", "not available"),
         ("data.csv --save data.csv", "is the input"),
         ("data.csv --checkpoint data.csv", "is the input"),
         ("data.csv --save small.csv", "name the same file"),

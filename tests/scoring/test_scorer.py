@@ -221,7 +221,8 @@ def test_a_fitted_built_in_model_matches_levels_by_name():
         ({"groups": [1, 2]}, "2 entries"),
         ({"sample_weight": -np.ones(178)}, "not negative"),
         ({"param_grid": {"C": [1]}}, "no single parameter 'C'"),
-        ({"device": "cuda"}, "no GPU"),
+        ({"device": "gpu"}, "must be 'cpu', 'cuda' or"),
+        ({"device": "cuda:99"}, "not available"),
     ],
 )
 def test_bad_settings_name_their_cause(settings, cause):

@@ -164,7 +164,7 @@ def test_a_callback_sees_input_columns_and_can_stop():
         ({"prefilter": -1}, "prefilter must be"),
         ({"max_cost": 3}, "needs costs"),
         ({"random_state": -1}, "random_state must be"),
-        ({"device": "cuda"}, "not available"),
+        ({"device": "cuda:99"}, "not available"),
     ],
 )
 def test_bad_settings_get_one_line(settings, message):

@@ -84,7 +84,7 @@ _COLUMNS: dict[str, Any] = {"multiple": True, "metavar": "COLUMNS"}
 @click.option("--n-jobs", "--jobs", "n_jobs", type=int, default=-1, metavar="N", help="Cores. [default: all]")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @click.option(
-    "--device", default="cpu", metavar="NAME", help="Where subsets are scored; only cpu is available."
+    "--device", default="cpu", metavar="NAME", help="cuda finds nearest neighbours on a GPU. [default: cpu]"
 )
 @click.option(
     "--out", metavar="FILE", help="Write the chosen columns and the target: .csv, .xlsx, .arff, ..."

@@ -33,6 +33,7 @@ def held_out(
     sample_weight: Any = None,
     params: dict[str, Any] | None = None,
     seed: int = 0,
+    device: str = "cpu",
 ) -> HeldOut:
     """Fit on the labelled ``train`` rows alone, and score the labelled ``test`` rows.
 
@@ -45,7 +46,7 @@ def held_out(
         chosen = Table.from_values(np.zeros((table.shape[0], 1)))
     else:
         estimator, chosen = restrict_columns(estimator, table.names, columns), table.select(columns)
-    plan = Plan(chosen, target, [(train, test)], weights, n_jobs=1, known=train)
+    plan = Plan(chosen, target, [(train, test)], weights, n_jobs=1, known=train, device=device)
     judge = Judge(plan, estimator, metric, params or {}, seed, may_imitate=False)
     subset, _ = from_masks(np.ones((1, chosen.shape[1]), bool))
     plain = judge.predictor.outputs[0]

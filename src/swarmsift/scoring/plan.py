@@ -44,6 +44,7 @@ class Plan:
     n_threads: int = 1
     # The rows from which the built-in kNN takes its ranges; all labelled rows by default.
     known: np.ndarray | None = None
+    device: str = "cpu"
 
     @property
     def n_classes(self) -> int:

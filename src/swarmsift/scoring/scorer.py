@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from swarmsift.data import Target, as_table, as_target
 from swarmsift.scoring.batch import Batch, from_flips, from_masks
 from swarmsift.scoring.builtin import KNN, BuiltIn, NaiveBayes
+from swarmsift.scoring.device import check_device
 from swarmsift.scoring.judge import Judge
+from swarmsift.scoring.knn import NeighbourPredictor
 from swarmsift.scoring.metric import Metric
 from swarmsift.scoring.models import grid_points, task_of
 from swarmsift.scoring.plan import Plan
@@ -31,6 +33,7 @@ class SubsetScorer:
         sample_weight: Reaches the metric, and the model if it takes weights.
         param_grid: A subset's score is that of its best point on this grid.
         n_jobs: Threads on the fast path, joblib workers on the general one. It never changes a score.
+        device: "cpu", or "cuda" or "cuda:N" to find nearest neighbours on a GPU. It never changes a score.
         random_state: Seeds the folds, and a model that has no seed of its own.
 
     A score is the mean of the folds' scores, as in `cross_val_score`. All folds' rows are scored together
@@ -59,11 +62,8 @@ class SubsetScorer:
         device: str = "cpu",
         random_state: Any = None,
     ) -> None:
-        if device != "cpu":
-            raise ValueError(
-                f"device {device!r} is not available: this release has no GPU kernels; use 'cpu'"
-            )
-        self.table = as_table(X)
+        check_device(device)
+        self.table, self.device = as_table(X), device
         self.target = as_target(
             y, task_of(estimator) if task == "auto" and not isinstance(y, Target) else task
         )
@@ -73,13 +73,22 @@ class SubsetScorer:
         self.splits = make_splits(
             _default_cv(estimator, groups) if cv is None else cv, self.target, groups, rng
         )
-        n_threads = min(joblib.effective_n_jobs(n_jobs), joblib.cpu_count()) if n_jobs else 1
+        # One core cannot count votes as fast as a GPU finds the voters.
+        n_cores = n_jobs or (1 if device == "cpu" else -1)
+        n_threads = 1 if n_cores == 1 else min(joblib.effective_n_jobs(n_cores), joblib.cpu_count())
         weights = checked_weights(sample_weight, self.target)
-        plan = Plan(self.table, self.target, self.splits, weights, n_jobs, n_threads)
+        plan = Plan(self.table, self.target, self.splits, weights, n_jobs, n_threads, device=device)
         self._model, self._seed = estimator, int(rng.integers(2**31))
         self._judges = [
             Judge(plan, estimator, self.metric, point, self._seed) for point in grid_points(param_grid)
         ]
+        if device != "cpu" and not any(
+            isinstance(judge.predictor, NeighbourPredictor) for judge in self._judges
+        ):
+            raise ValueError(
+                f"device {device!r} scores only 'knn', and scikit-learn's nearest neighbours on their fast "
+                "path; use 'cpu' for this model"
+            )
         self.is_fast = all(judge.is_fast for judge in self._judges) and self.metric.formula is not None
         self.n_failed = 0
 

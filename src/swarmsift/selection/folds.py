@@ -146,6 +146,7 @@ def _run_fold(outer: OuterFolds, task: tuple[int, int, int]) -> tuple[Fold | Non
                 outer.rows.weights,
                 chosen.best_params if params is None else params,
                 seed,
+                outer.settings.device,
             )
         except Exception as error:  # a user's model may raise anything, and may do so on a baseline alone
             notes.append(f"Scoring {_WHAT[name]} failed in an outer fold. {cause_of(error)}")

@@ -52,7 +52,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         checkpoint: A file that records each score, so that a killed run resumes to the same result.
         callback: Called with a `Progress` (`best`, `score`, `n_evals`, `elapsed`); return True to stop.
         n_jobs: Cores to use; -1 is all. It never changes the result.
-        device: Where subsets are scored; only "cpu" is available.
+        device: "cpu", or "cuda" or "cuda:N" to find nearest neighbours on a GPU, with the same result.
         random_state: Seeds the folds, the search and any model that has no seed of its own.
         verbose: Show a progress bar if standard error is a terminal.
 

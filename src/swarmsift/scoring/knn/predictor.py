@@ -1,15 +1,21 @@
 """Nearest neighbours under a plan: picks the cheapest way to each batch's predictions."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from swarmsift.scoring.batch import NO_COLUMNS, Batch
 from swarmsift.scoring.knn.copies import Copies
 from swarmsift.scoring.knn.space import Space, lay_out, scale_by_range
-from swarmsift.scoring.knn.walks import Walks
+from swarmsift.scoring.knn.walks import Walks, n_pairs
 from swarmsift.scoring.plan import Output, Plan
 from swarmsift.scoring.threads import share
+
+# Rough seconds on a GPU: for a call, for one pair of rows in one column, and for fetching one cell.
+_GPU_CALL_SECONDS, _GPU_PAIR_SECONDS, _GPU_CELL_SECONDS = 1e-3, 2e-14, 2e-11
+# A GPU bounds the k-th distance by 64 minima, and its rounding grows with the width.
+_GPU_MOST_K, _GPU_MOST_COLUMNS = 48, 20_000
 
 
 class NeighbourPredictor:
@@ -42,10 +48,15 @@ def weka_neighbours(plan: Plan, k: int) -> NeighbourPredictor:
 
 class _RoundPredictor:
     def __init__(self, space: Space, plan: Plan, n_rounds: int) -> None:
-        self._space, self._n_threads = space, plan.n_threads
+        self._space, self._n_threads, self._device = space, plan.n_threads, plan.device
         self._walks, self._copies = Walks(space, n_rounds), Copies(space)
+        self._screen: Any = None
         # In a cohort, half of the columns cost as much as a quarter.
-        self.seconds = self._walks.seconds(space, space.width / 4)
+        on_processor = self._walks.seconds(space, space.width / 4)
+        self.seconds = min(on_processor, self._gpu_seconds(space, space.width / 2) * plan.n_threads)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_screen": None}
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         answers = _blank(self._space, batch.n_subsets, output)
@@ -73,11 +84,27 @@ class _RoundPredictor:
 
     def _walk(self, space: Space, batch: Batch, answers: np.ndarray, n_threads: int) -> np.ndarray:
         is_related, seconds = self._walks.choose(space, batch)
-        if is_related:
+        gpu_seconds = batch.n_subsets * self._gpu_seconds(space, len(batch.parent) + batch.mean_flips)
+        if _GPU_CALL_SECONDS + gpu_seconds < seconds / n_threads:
+            self._screen_for(space).predict(batch, answers, self._walks, n_threads)
+        elif is_related:
             self._walks.from_parent(batch, answers, n_threads, seconds)
         else:
             self._walks.from_nothing(space, batch, answers, n_threads, seconds)
         return answers
+
+    def _gpu_seconds(self, space: Space, n_columns: float) -> float:
+        if self._device == "cpu" or space.k > _GPU_MOST_K or n_columns > _GPU_MOST_COLUMNS:
+            return np.inf
+        return (n_columns + 32) * (n_pairs(space) * _GPU_PAIR_SECONDS + len(space.row) * _GPU_CELL_SECONDS)
+
+    def _screen_for(self, space: Space) -> Any:
+        from swarmsift.scoring.knn.gpu.screen import Screen
+
+        if space is not self._space:
+            return Screen(space, self._device)
+        self._screen = self._screen or Screen(space, self._device)
+        return self._screen
 
 
 def _blank(space: Space, n_subsets: int, output: Output) -> np.ndarray:

@@ -29,6 +29,7 @@ def sampled(job: Job) -> Job:
         groups=small.groups,
         sample_weight=small.sample_weight,
         n_jobs=job.n_jobs,
+        device=job.scorer.device,
         random_state=job.rng,
     )
     whole = job.budget

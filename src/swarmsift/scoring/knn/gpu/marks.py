@@ -1,0 +1,69 @@
+"""From a GPU's marks to the shortlists that the exact vote reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmsift.scoring.batch import Batch
+from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.knn.bound import Bound
+from swarmsift.scoring.knn.shortlist import clear, lower_limit
+from swarmsift.scoring.knn.space import Space
+from swarmsift.scoring.knn.vote import Ballot, vote
+from swarmsift.scoring.knn.workspace import Workspace
+from swarmsift.scoring.lanes import LANES, bare, lowest_bit, store
+
+
+class Marks(NamedTuple):
+    """The words that are not 0 of a (queries, stretches, tile width) array, and their flat places."""
+
+    places: np.ndarray
+    words: np.ndarray
+    # The place at which query 0 would start, and how many places each query has.
+    origin: int
+    per_query: int
+    tile_width: int
+
+
+@lean_kernel
+def vote_marked(
+    whole_space: Space,
+    whole_work: Workspace,
+    batch: Batch,
+    subset: int,
+    first: int,
+    last: int,
+    marks: Marks,
+    ballot: Ballot,
+) -> None:
+    """Predict the query groups from ``first`` up to ``last``, whose marks come first."""
+    space, work = bare(whole_space), bare(whole_work)
+    # All candidates get the distance 0, and a bound by which none of them is sure.
+    unknown, index = Bound(1.0, 0.0, -1.0, 0), 0
+    for group in range(first, last):
+        clear(work, 0)
+        for lane in range(LANES):
+            start = marks.origin + (group * LANES + lane) * marks.per_query
+            if group * LANES + lane == space.n_queries:
+                break
+            while index < len(marks.places) and marks.places[index] < start + marks.per_query:
+                place, word = marks.places[index] - start, marks.words[index]
+                column = place % marks.tile_width
+                slot = space.first_reference * LANES + (place - column) * 32 + column
+                while word:
+                    _list(work, lane, slot + lowest_bit(word) * marks.tile_width)
+                    word &= word - 1
+                index += 1
+        lower_limit(work, 0, group, space.k, unknown)
+        vote(space, work, unknown, group, batch, subset, ballot)
+
+
+@inlined
+def _list(work: Workspace, lane: int, slot: int) -> None:
+    """Lanes share a slot's entry. ``work.candidate`` points to it, and is believed if the entry agrees."""
+    entry = work.candidate[slot]
+    if not (entry < work.end[0]) & (work.reference[entry] == slot):
+        work.candidate[slot] = entry = work.end[0]
+        work.reference[entry], work.end[0] = slot, entry + 1
+        store(work.distance, entry * LANES, np.inf)
+    work.distance[entry * LANES + lane] = 0
