@@ -184,15 +184,12 @@ def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_co
 
     Without columns, the candidates that are not sure count as tied.
     """
-    lane, smallest, smallest_turn = query % LANES, work.smallest, work.smallest_turn
+    _measure_exactly(space, work, query, count, n_columns)
+    smallest, smallest_turn = work.smallest, work.smallest_turn
     for rank in range(space.k):
         smallest[rank] = np.inf
     for index in range(count):
-        slot, distance = work.candidate[index], -1.0
-        if work.candidate_distance[index] >= work.sure[lane]:
-            distance = _true_distance(space, work, space.row[query], space.row[slot], n_columns)
-        work.candidate_distance[index] = distance
-        rank, turn = space.k, _turn(space, slot)
+        rank, distance, turn = space.k, work.candidate_distance[index], _turn(space, work.candidate[index])
         while rank > 0 and (distance, turn) < (smallest[rank - 1], smallest_turn[rank - 1]):
             smallest[rank], smallest_turn[rank] = smallest[rank - 1], smallest_turn[rank - 1]
             rank -= 1
@@ -213,16 +210,23 @@ def _turn(space: Space, slot: int) -> int:
 
 
 @inlined
-def _true_distance(space: Space, work: Workspace, own: int, other: int, n_columns: int) -> float:
-    total = 0.0
-    for index in range(n_columns):
-        column = work.columns[index]
-        a, b = space.values[own * space.width + column], space.values[other * space.width + column]
-        gap = a - b
-        if space.kind[column] == MISMATCH:
-            gap = 1.0 if a != b else 0.0
-        elif gap != gap:
-            present = b if a != a else a
-            gap = 1.0 if present != present else max(present, 1 - present)
-        total += gap * gap
-    return total
+def _measure_exactly(space: Space, work: Workspace, query: int, count: int, n_columns: int) -> None:
+    """Replace the distances of the candidates that are not sure by the true ones, and the others by -1."""
+    n_open, distances = 0, work.candidate_distance
+    for index in range(count):
+        work.unsure[n_open], work.cell[n_open] = index, space.row[work.candidate[index]] * space.width
+        is_open = distances[index] >= work.sure[query % LANES]
+        distances[index], n_open = is_open - 1, n_open + is_open
+    # A column at a time, so that the rows are fetched from memory side by side.
+    for position in range(n_columns):
+        column = work.columns[position]
+        a, is_coded = space.values[space.row[query] * space.width + column], space.kind[column] == MISMATCH
+        for index in range(n_open):
+            b = space.values[work.cell[index] + column]
+            gap = a - b
+            if is_coded:
+                gap = 1.0 if a != b else 0.0
+            elif gap != gap:
+                present = b if a != a else a
+                gap = 1.0 if present != present else max(present, 1 - present)
+            distances[work.unsure[index]] += gap * gap

@@ -68,6 +68,9 @@ class Workspace(NamedTuple):
     sure: np.ndarray
     candidate: np.ndarray
     candidate_distance: np.ndarray
+    # Those that are measured exactly, where their rows start in the values, and the k nearest.
+    unsure: np.ndarray
+    cell: np.ndarray
     smallest: np.ndarray
     smallest_turn: np.ndarray
     n_inboxes: int
@@ -129,6 +132,8 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         sure=aligned_zeros(LANES),
         candidate=np.zeros(n_slots + 1, np.int32),
         candidate_distance=np.zeros(n_slots + 1),
+        unsure=np.empty(n_slots + 1, np.int32),
+        cell=np.empty(n_slots + 1, np.int64),
         smallest=np.zeros(space.k + 1),
         smallest_turn=np.zeros(space.k + 1, np.int64),
         n_inboxes=n_inboxes,
