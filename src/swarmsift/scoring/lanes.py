@@ -299,8 +299,19 @@ def _each_row(typing: Any, function: Any, tile: Any, extras: Any) -> Any:
     return tile(function, tile, extras), emit
 
 
+@intrinsic
+def _finish_step(_: Any) -> Any:
+    """Keeps the compiler from weaving a loop's steps together, which can push a tile out of the registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), emit
+
+
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
 bare: Any = _bare
+finish_step: Any = _finish_step
 lowest_bit: Any = trailing_zeros
 spread: Any = _spread
 least: Any = _least

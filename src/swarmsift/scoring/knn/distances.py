@@ -15,6 +15,7 @@ from swarmsift.scoring.lanes import (
     LANES,
     TILE,
     each_row,
+    finish_step,
     fma,
     load,
     load_tile,
@@ -127,6 +128,7 @@ def _sum_products(panels: np.ndarray, a: int, b: int, length: int) -> Any:
     tile = zero_tile()
     for at in range(0, length, LANES):
         tile = each_row(_add_product, tile, (load(panels, a + at), panels, b + at))
+        finish_step()
     return tile
 
 
@@ -135,6 +137,7 @@ def _sum_mismatches(panels: np.ndarray, a: int, b: int, length: int) -> Any:
     tile = zero_tile()
     for at in range(0, length, LANES):
         tile = each_row(_add_mismatch, tile, (load(panels, a + at), panels, b + at))
+        finish_step()
     return tile
 
 
@@ -144,6 +147,7 @@ def _sum_intervals(panels: np.ndarray, a: int, b: int, length: int) -> Any:
     for at in range(0, length, 2 * LANES):
         ends = load(panels, a + at), load(panels, a + at + LANES)
         tile = each_row(_add_interval, tile, (ends, panels, b + at))
+        finish_step()
     return tile
 
 
