@@ -2,7 +2,9 @@
 
 import os
 import sys
+from functools import partial
 
+import joblib
 import numpy as np
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -18,8 +20,9 @@ BATCH = 20
 
 def ours(X, y, masks, device, repeats=3):
     scorer = SubsetScorer(X, y, cv=FOLDS, n_jobs=-1, device=device)
-    scores = scorer.score(masks)
-    return seconds(lambda _: scorer.score(masks), repeats) / len(masks), scores
+    # The first call compiles, and finds the memory.
+    scores = [scorer.score(masks if len(y) < 50_000 else masks[:1])]
+    return seconds(lambda _: scores.append(scorer.score(masks)), repeats) / len(masks), scores[-1]
 
 
 def with_torch(X, y, masks, cells):
@@ -39,20 +42,29 @@ def with_torch(X, y, masks, cells):
     return seconds(lambda _: [score(mask) for mask in masks]) / len(masks)
 
 
+def with_scikit_learn(X, y, masks):
+    """The quicker of its two ways to use all cores: within a fold, or over the folds as well."""
+
+    def score(n_jobs, run):
+        with joblib.parallel_config("threading"):
+            cross_val_score(KNeighborsClassifier(), X[:, masks[run]], y, cv=FOLDS, n_jobs=n_jobs)
+
+    return min(seconds(partial(score, n_jobs), 2) for n_jobs in (None, -1))
+
+
 def per_subset():
     heading("One half subset", "Table", "GPU", "torch", "scikit-learn", "Our processor path")
     for shape in [(5000, 60), (1500, 600), (20_000, 64), (100_000, 64)]:
         X, y = synthetic(*shape)
         X, masks = minmax_scale(X), random_masks(np.random.default_rng(0), BATCH, shape[1], shape[1] // 2)
-        (gpu, scores), (cpu, expected) = ours(X, y, masks, "cuda", 5), ours(X, y, masks, "cpu", 1)
+        (gpu, scores), (cpu, expected) = (
+            ours(X, y, masks, "cuda", 5),
+            ours(X, y, masks, "cpu", 2 if shape[0] < 50_000 else 1),
+        )
         assert (scores == expected).all()
         peers = (
             min(with_torch(X, y, masks[:3], cells) for cells in (2**26, 2**29, 2**31)),
-            seconds(
-                lambda run, X=X, y=y, masks=masks: cross_val_score(
-                    KNeighborsClassifier(), X[:, masks[run]], y, cv=FOLDS
-                )
-            ),
+            with_scikit_learn(X, y, masks),
             cpu,
         )
         row("{:,} x {:,}".format(*shape), f"{gpu * 1e3:.2f} ms", *(f"{peer / gpu:.1f}x" for peer in peers))
@@ -62,7 +74,7 @@ def largest():
     X, y = synthetic(500_000, 50)
     torch.cuda.empty_cache()
     torch.cuda.reset_peak_memory_stats()
-    each, _ = ours(X, y, random_masks(np.random.default_rng(0), 4, 50, 25), "cuda", 1)
+    each, _ = ours(X, y, random_masks(np.random.default_rng(0), 4, 50, 25), "cuda", 2)
     memory = torch.cuda.max_memory_allocated() / 1e9
     print(f"\n500,000 x 50: {each:.2f} s a subset, {memory:.2f} GB of GPU memory")
 

@@ -95,15 +95,21 @@ def share_of_peak():
     square = np.ones((1536, 1536), np.float32)
     peak = 2 * len(square) ** 3 / seconds(lambda _: square @ square, RUNS)
     heading(
-        f"Share of the float32 peak ({peak / 1e9:.0f} GFLOP/s in BLAS sgemm)", "Table", "Share", "Two threads"
+        f"Share of the float32 peak ({peak / 1e9:.0f} GFLOP/s in BLAS sgemm)",
+        "Table",
+        "Alone",
+        "In a batch",
+        "Two threads",
     )
     for n_rows, n_columns in SHAPES[2:]:
         X, y = synthetic(n_rows, n_columns)
         # Each pair of rows in different folds counts once, at two operations a column.
         operations = n_rows * (0.8 * n_rows) / 2 * 2 * (n_columns // 2)
-        one = ours(X, y)
+        one, scorer, masks = ours(X, y), SubsetScorer(X, y, cv=FOLDS), batches("half", n_columns)[0]
+        alone = seconds(lambda run, scorer=scorer, masks=masks: scorer.score(masks[run]), 2 * RUNS)
         row(
             f"{n_rows:,} x {n_columns:,}",
+            f"{operations / alone / peak:.0%}",
             f"{operations / one / peak:.0%}",
             f"{one / ours(X, y, n_jobs=2):.2f}x",
         )

@@ -19,11 +19,12 @@ _BLUR = tl.constexpr(1.02 * 2**-11)
 _SIZES = ["n_slots", "first_reference", "n_tiles", "first_query", "n_queries", "n_others", "k"]
 
 
-@triton.jit(do_not_specialize=_SIZES)
+@triton.jit(do_not_specialize=_SIZES, do_not_specialize_on_alignment=["others"])
 def find_limits(
     products: tl.tensor,
     norms: tl.tensor,
     others: tl.tensor,
+    limits: tl.tensor,
     planes: tl.tensor,
     query_fold: tl.tensor,
     reference_fold: tl.tensor,
@@ -33,7 +34,6 @@ def find_limits(
     depth: int,
     n_others: int,
     magnitudes: tl.tensor,
-    limits: tl.tensor,
     rate: float,
     k: int,
     STEP: tl.constexpr,
@@ -79,11 +79,12 @@ def _widen(distance: tl.tensor, magnitude: tl.tensor, rate: float) -> tl.tensor:
     return (root * root + 6 * rate * magnitude) / (1 - 5 * rate)
 
 
-@triton.jit(do_not_specialize=_SIZES)
+@triton.jit(do_not_specialize=_SIZES, do_not_specialize_on_alignment=["others"])
 def mark_candidates(
     products: tl.tensor,
     norms: tl.tensor,
     others: tl.tensor,
+    limits: tl.tensor,
     planes: tl.tensor,
     query_fold: tl.tensor,
     reference_fold: tl.tensor,
@@ -92,7 +93,6 @@ def mark_candidates(
     n_tiles: int,
     depth: int,
     n_others: int,
-    limits: tl.tensor,
     marks: tl.tensor,
     first_query: int,
     n_queries: int,

@@ -22,6 +22,7 @@ class Marks(NamedTuple):
     # The place at which query 0 would start, and how many places each query has.
     origin: int
     per_query: int
+    # A power of two.
     tile_width: int
 
 
@@ -48,7 +49,7 @@ def vote_marked(
                 break
             while index < len(marks.places) and marks.places[index] < start + marks.per_query:
                 place, word = marks.places[index] - start, marks.words[index]
-                column = place % marks.tile_width
+                column = place & marks.tile_width - 1
                 slot = space.first_reference * LANES + (place - column) * 32 + column
                 while word:
                     _list(work, lane, slot + lowest_bit(word) * marks.tile_width)
@@ -61,9 +62,10 @@ def vote_marked(
 @inlined
 def _list(work: Workspace, lane: int, slot: int) -> None:
     """Lanes share a slot's entry. ``work.candidate`` points to it, and is believed if the entry agrees."""
-    entry = work.candidate[slot]
-    if not (entry < work.end[0]) & (work.reference[entry] == slot):
-        work.candidate[slot] = entry = work.end[0]
-        work.reference[entry], work.end[0] = slot, entry + 1
+    end = work.end[0]
+    work.reference[end], entry = -1, min(work.candidate[slot], end)
+    if work.reference[entry] != slot:
+        work.candidate[slot] = entry = end
+        work.reference[end], work.end[0] = slot, end + 1
         store(work.distance, entry * LANES, np.inf)
     work.distance[entry * LANES + lane] = 0
