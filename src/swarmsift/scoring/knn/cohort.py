@@ -37,12 +37,13 @@ def enlist(work: Workspace, batch: Batch, first: int, most: int) -> tuple[int, i
     n_members, cost = 1, n_columns + _RUN_COST + _ADDING_COST
     while n_members < min(most, len(batch.starts) - 1 - first):
         size = list_columns(batch, first + n_members, work.columns)
-        new_cost = _cost(work, join(work, size, n_columns, n_members), n_members + 1)
+        n_joined = join(work, size, n_columns, n_members)
+        new_cost = _cost(work, n_joined, n_members + 1)
         if new_cost * n_members >= cost * (n_members + 1):
             for index in range(size):
                 work.pattern[work.columns[index]] ^= 1 << n_members
             break
-        n_columns, n_members, cost = work.tally[0], n_members + 1, new_cost
+        n_columns, n_members, cost = n_joined, n_members + 1, new_cost
     return n_columns, n_members
 
 
@@ -61,7 +62,7 @@ def _cost(work: Workspace, n_columns: int, n_members: int) -> int:
     present = 0
     for index in range(n_columns):
         present |= 1 << int(work.pattern[work.union[index]])
-    work.tally[0] = cost = n_columns
+    cost = n_columns
     for pattern in range(1, 1 << n_members):
         if present >> pattern & 1:
             cost += _RUN_COST

@@ -27,7 +27,7 @@ class Workspace(NamedTuple):
     """Shortlist 0 belongs to the group at hand; the others are the inboxes of the groups after it."""
 
     columns: np.ndarray
-    # A cohort's columns, for each a bit for every member that has it, and how many columns have each pattern.
+    # A cohort's columns, for each a bit for every member that has it, and the counts that sort them.
     union: np.ndarray
     pattern: np.ndarray
     tally: np.ndarray
