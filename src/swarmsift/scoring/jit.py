@@ -13,7 +13,7 @@ from numba.core import event
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
 
-from swarmsift.scoring import lanes, networks
+from swarmsift.scoring import lanes, networks, pinned
 
 # Serial kernels that release the GIL: Numba's own threading breaks under fork and under concurrent calls.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -58,7 +58,7 @@ def _checksum(path: str) -> int:
 
 
 def _callee_stamp(function: Callable[..., Any]) -> int:
-    parts = [f"{lanes.LANES} {_checksum(lanes.__file__)} {_checksum(networks.__file__)}"]
+    parts = [f"{lanes.LANES} {_checksum(inspect.getfile(module))}" for module in (lanes, networks, pinned)]
     for callee in function.__globals__.values():
         if isinstance(callee, Dispatcher) and callee.py_func.__module__ != function.__module__:
             parts.append(f"{callee.py_func.__qualname__} {_checksum(inspect.getfile(callee.py_func))}")

@@ -84,25 +84,6 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
 
 
-@intrinsic
-def _bare(_: Any, record: Any) -> Any:
-    """A named tuple with pointers for its flat arrays, which are cheaper to pass on and to index."""
-    flat = [isinstance(kind, types.Array) and kind.ndim == 1 for kind in record]
-    kinds = [
-        types.CPointer(kind.dtype) if is_flat else kind for kind, is_flat in zip(record, flat, strict=True)
-    ]
-    result = types.BaseTuple.from_types(kinds, record.instance_class)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        fields = zip(record, cgutils.unpack_tuple(builder, args[0]), flat, strict=True)
-        values = [
-            _pointer(context, builder, kind, value) if is_flat else value for kind, value, is_flat in fields
-        ]
-        return context.make_tuple(builder, result, values)
-
-    return result(record), emit
-
-
 def _address(context: Any, builder: Any, signature: Any, args: Any, step: int) -> Any:
     data = _pointer(context, builder, signature.args[0], args[0])
     offset = context.cast(builder, args[1], signature.args[1], types.intp)
@@ -310,7 +291,6 @@ def _finish_step(_: Any) -> Any:
 
 
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
-bare: Any = _bare
 finish_step: Any = _finish_step
 lowest_bit: Any = trailing_zeros
 spread: Any = _spread

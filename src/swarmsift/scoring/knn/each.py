@@ -10,7 +10,7 @@ from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.tiles import STRETCH, STRIP, TRIANGLE, Cohort
 from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import COHORT, Workspace
-from swarmsift.scoring.lanes import LANES, bare, store
+from swarmsift.scoring.lanes import LANES, store
 
 # Where ties spoil the podiums of one cohort, this many after it do without them.
 _REST = 3
@@ -19,11 +19,8 @@ _CACHED_ROWS, _ROWS_PER_COLUMN = 1500, 150
 
 
 @lean_kernel
-def predict_each(
-    whole_space: Space, whole_work: Workspace, batch: Batch, first: int, last: int, ballot: Ballot
-) -> None:
+def predict_each(space: Space, work: Workspace, batch: Batch, first: int, last: int, ballot: Ballot) -> None:
     """Predict the query groups from ``first`` up to ``last``."""
-    space, work = bare(whole_space), bare(whole_work)
     store(work.growth, 0, 0)
     store(work.drop, 0, 0)
     subset = 0

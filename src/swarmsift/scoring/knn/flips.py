@@ -21,7 +21,6 @@ from swarmsift.scoring.lanes import (
     LANES,
     TILE,
     as_bits,
-    bare,
     each_row,
     fma,
     lane_bits,
@@ -48,28 +47,27 @@ class Parent(NamedTuple):
     # 1 for each column that is in the parent.
     has: np.ndarray
     is_whole: bool
-    is_measured: bool
 
 
 @lean_kernel
 def predict_flips(
-    whole_space: Space,
-    whole_work: Workspace,
+    space: Space,
+    work: Workspace,
     batch: Batch,
     first: int,
     last: int,
     ballot: Ballot,
-    whole_parent: Parent,
+    parent: Parent,
+    is_measured: bool,
 ) -> None:
     """Predict the query groups from ``first`` up to ``last``, each for all subsets while it is in cache."""
-    space, work, parent = bare(whole_space), bare(whole_work), bare(whole_parent)
     for index in range(len(batch.parent)):
         work.columns[index] = batch.parent[index]
     packing = pack(space, work, join(work, len(batch.parent), 0, 0), 1)
     n_tiles = space.n_groups - space.first_reference
     for query in range(first, last):
         strip = query * n_tiles * parent.is_whole
-        if not parent.is_measured:
+        if not is_measured:
             _measure_strip(space, work, packing, parent, query, first, last)
             _sort_strip(space, work, parent, query, strip)
         for subset in range(len(batch.starts) - 1):

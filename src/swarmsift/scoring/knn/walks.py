@@ -12,6 +12,7 @@ from swarmsift.scoring.knn.space import INTERVAL, Space
 from swarmsift.scoring.knn.vote import ballot_for
 from swarmsift.scoring.knn.workspace import Workspace, make_workspace
 from swarmsift.scoring.lanes import LANES, TILE, aligned_empty
+from swarmsift.scoring.pinned import Pinned
 from swarmsift.scoring.threads import share
 
 # The cap on a parent's distances, which are kept from one call to the next.
@@ -35,13 +36,14 @@ class Walks:
 
     def __init__(self, space: Space, n_rounds: int) -> None:
         self._space, self._tile_bytes = space, TILE_BYTES // n_rounds
+        self._pinned_space = Pinned(space)
         self._n_query_groups = -(-space.n_queries // LANES)
         self._strip_size = (space.n_groups - space.first_reference) * TILE
         self._keeps_parent = self._n_query_groups * self._strip_size * 4 <= PARENT_BYTES // n_rounds
         self._planes_per_column = 1 + bool((space.kind == INTERVAL).any())
         # A caller takes what it needs out of these lists and puts it back, so concurrent calls share nothing.
-        self._spare_workspaces: list[Workspace] = []
-        self._spare_parents: list[tuple[np.ndarray, Parent]] = []
+        self._spare_workspaces: list[Pinned[Workspace]] = []
+        self._spare_parents: list[tuple[np.ndarray, Pinned[Parent]]] = []
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_spare_workspaces": [], "_spare_parents": []}
@@ -85,42 +87,42 @@ class Walks:
         kept_columns, parent = self._take_parent()
         drift = len(batch.drift(kept_columns)) * batch.n_subsets
         # Starting afresh is best once the detour through the kept parent has added up to that cost.
-        if parent.is_measured and drift**2 * FLIP_COST <= 4 * len(batch.parent):
+        is_measured = len(kept_columns) > 0 and drift**2 * FLIP_COST <= 4 * len(batch.parent)
+        has = parent.record.has
+        if is_measured:
             batch = batch.rebased(kept_columns) if drift else batch
         else:
-            parent.has[:] = 0
-            parent.has[batch.parent] = 1
-            parent = parent._replace(is_measured=False)
+            has[:] = 0
+            has[batch.parent] = 1
 
         def run(first: int, last: int) -> None:
-            own = parent if parent.is_whole else self._make_parent(1, parent.has)
-            self.call(
-                predict_flips, self._space, len(batch.parent), batch, first, last, ballot_for(answers), own
-            )
+            own = parent if self._keeps_parent else self._make_parent(1, has)
+            arguments = batch, first, last, ballot_for(answers), own, is_measured
+            self.call(predict_flips, self._space, len(batch.parent), *arguments)
 
         share(run, self._n_query_groups, n_threads, seconds)
-        self._spare_parents.append((batch.parent, parent._replace(is_measured=parent.is_whole)))
+        self._spare_parents.append((batch.parent if self._keeps_parent else NO_COLUMNS, parent))
 
     def call(self, kernel: Callable[..., None], space: Space, n_columns: int, *arguments: Any) -> None:
         """Run a kernel with a workspace that can pack this many columns."""
         try:
             work = self._spare_workspaces.pop()
         except IndexError:
-            work = make_workspace(self._space, self._tile_bytes)
+            work = Pinned(make_workspace(self._space, self._tile_bytes))
         n_cells = min(n_columns, space.width) * self._planes_per_column * len(space.row)
-        if len(work.panels) < n_cells:
-            work = work._replace(panels=aligned_empty(n_cells * 5 // 4))
-        kernel(space, work, *arguments)
+        if len(work.record.panels) < n_cells:
+            work = Pinned(work.record._replace(panels=aligned_empty(n_cells * 5 // 4)))
+        kernel(self._pinned_space if space is self._space else Pinned(space), work, *arguments)
         self._spare_workspaces.append(work)
 
-    def _take_parent(self) -> tuple[np.ndarray, Parent]:
+    def _take_parent(self) -> tuple[np.ndarray, Pinned[Parent]]:
         try:
             return self._spare_parents.pop()
         except IndexError:
             has = np.zeros(self._space.width, np.int8)
             return NO_COLUMNS, self._make_parent(self._n_query_groups * self._keeps_parent, has)
 
-    def _make_parent(self, n_strips: int, has: np.ndarray) -> Parent:
+    def _make_parent(self, n_strips: int, has: np.ndarray) -> Pinned[Parent]:
         size = n_strips * self._strip_size
         slots, floor = aligned_empty(size // LANES, np.int32), aligned_empty(size // LANES)
-        return Parent(aligned_empty(size), slots, floor, has, self._keeps_parent, False)
+        return Pinned(Parent(aligned_empty(size), slots, floor, has, self._keeps_parent))

@@ -11,7 +11,7 @@ from swarmsift.scoring.knn.shortlist import clear, lower_limit
 from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.vote import Ballot, vote
 from swarmsift.scoring.knn.workspace import Workspace
-from swarmsift.scoring.lanes import LANES, bare, lowest_bit, store
+from swarmsift.scoring.lanes import LANES, lowest_bit, store
 
 
 class Marks(NamedTuple):
@@ -28,8 +28,8 @@ class Marks(NamedTuple):
 
 @lean_kernel
 def vote_marked(
-    whole_space: Space,
-    whole_work: Workspace,
+    space: Space,
+    work: Workspace,
     batch: Batch,
     subset: int,
     first: int,
@@ -38,7 +38,6 @@ def vote_marked(
     ballot: Ballot,
 ) -> None:
     """Predict the query groups from ``first`` up to ``last``, whose marks come first."""
-    space, work = bare(whole_space), bare(whole_work)
     # All candidates get the distance 0, and a bound by which none of them is sure.
     unknown, index = Bound(1.0, 0.0, -1.0, 0), 0
     for group in range(first, last):

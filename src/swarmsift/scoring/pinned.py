@@ -1,0 +1,81 @@
+"""Named tuples of arrays that reach a kernel as one pointer.
+
+Numba unpacks every array of a tuple at each call from Python, and copies them all at each call between kernels.
+"""
+
+import zlib
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
+
+_Record = TypeVar("_Record", bound=tuple[Any, ...])
+_WORD = ir.IntType(64)
+
+
+class Pinned(Generic[_Record]):
+    """A kernel reads it like ``record``, with pointers in place of the arrays, which must be contiguous."""
+
+    def __init__(self, record: _Record) -> None:
+        self.record = record
+        is_array = [isinstance(field, np.ndarray) for field in record]
+        fields = list(zip(record, is_array, strict=True))
+        self._words = np.array([field.ctypes.data if flag else field for field, flag in fields], np.int64)
+        self.address = self._words.ctypes.data
+        dtypes = tuple(field.dtype if flag else None for field, flag in fields)
+        self._numba_type_ = _pinned_type(type(record), dtypes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy's arrays lie elsewhere.
+        return Pinned, (self.record,)
+
+
+class _PinnedType(types.Type):
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        super().__init__(f"{name}({', '.join(f'{field}: {kind}' for field, kind in fields.items())})")
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        return f"pinned{zlib.crc32(self.name.encode()):08x}", ()
+
+
+@cache
+def _pinned_type(record: Any, dtypes: tuple[Any, ...]) -> _PinnedType:
+    kinds = [types.int64 if dtype is None else types.CPointer(from_dtype(dtype)) for dtype in dtypes]
+    return _PinnedType(record.__name__, dict(zip(record._fields, kinds, strict=True)))
+
+
+@register_model(_PinnedType)
+class _PinnedModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _PinnedType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@unbox(_PinnedType)
+def _unbox(kind: _PinnedType, pinned: Any, unboxing: Any) -> NativeValue:
+    number = unboxing.pyapi.object_getattr_string(pinned, "address")
+    address = unboxing.pyapi.long_as_voidptr(number)
+    unboxing.pyapi.decref(number)
+    return NativeValue(unboxing.builder.bitcast(address, _WORD.as_pointer()))
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _PinnedType
+
+    def generic_resolve(self, kind: _PinnedType, name: str) -> Any:
+        return kind.fields.get(name)
+
+
+@lower_getattr_generic(_PinnedType)
+def _read(context: Any, builder: Any, kind: _PinnedType, words: Any, name: str) -> Any:
+    place = builder.gep(words, [_WORD(list(kind.fields).index(name))])
+    field = builder.load(builder.bitcast(place, context.get_value_type(kind.fields[name]).as_pointer()))
+    # No store changes a field, so loops need not read it again.
+    field.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return field
