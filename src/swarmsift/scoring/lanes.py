@@ -290,7 +290,13 @@ def _finish_step(_: Any) -> Any:
     return types.void(), emit
 
 
+@intrinsic
+def _count_bits(_: Any, number: Any) -> Any:
+    return number(number), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
+count_bits: Any = _count_bits
 finish_step: Any = _finish_step
 lowest_bit: Any = trailing_zeros
 spread: Any = _spread

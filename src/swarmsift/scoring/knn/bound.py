@@ -3,15 +3,13 @@
 from typing import Any, NamedTuple
 
 from swarmsift.scoring.jit import inlined
-from swarmsift.scoring.knn.workspace import Workspace
+from swarmsift.scoring.knn.workspace import LONGEST_CHAIN, Workspace
 from swarmsift.scoring.lanes import LANES, load, minimum
 
 # Beyond every real distance, yet short of the infinity that marks a pair which may not vote.
 FAR = 1e30
 # Sums of this many exact terms still fit float32's 24 bits.
 _MOST_EXACT_TERMS = 4096
-# Terms are summed in runs of this many, or the error would grow with the width and leave every vote open.
-RUN_OF_TERMS = 128
 
 
 class Bound(NamedTuple):
@@ -26,10 +24,10 @@ class Bound(NamedTuple):
 
 @inlined
 def error_rate(n_columns: int, n_sums: int, n_inexact: int) -> float:
-    """Columns are summed in runs; adding up the runs and any flips takes ``n_sums`` further roundings."""
+    """Columns are summed in chains; adding up the chains and any flips takes ``n_sums`` further roundings."""
     if n_inexact == 0 and n_columns + n_sums < _MOST_EXACT_TERMS:
         return 0.0
-    n_roundings = min(n_columns, RUN_OF_TERMS) + n_sums + 10
+    n_roundings = min(n_columns, LONGEST_CHAIN) + n_sums + 10
     # The divisor covers the errors of errors, and those of the magnitudes.
     return n_roundings * 2.0**-24 / max(1 - (16 * n_roundings + n_columns) * 2.0**-24, 1e-6)
 

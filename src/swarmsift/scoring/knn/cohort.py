@@ -1,7 +1,8 @@
 """A *cohort* is a few subsets, its *members*, that are measured together.
 
-Columns that belong to the same members form *runs*. A run is summed once and added to each of its members'
-distances, so four random halves of a table cost one pass over its columns instead of two.
+Columns that belong to the same members form *runs*, and runs with ever fewer members form *chains*. A chain is
+summed once, and each member takes the sum so far as it leaves. So five random halves of a table cost little
+more than one pass over its columns.
 """
 
 from typing import Any, NamedTuple
@@ -10,10 +11,9 @@ import numpy as np
 
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import inlined, subroutine
-from swarmsift.scoring.knn.bound import RUN_OF_TERMS
 from swarmsift.scoring.knn.space import INTERVAL, MISMATCH, N_KINDS, PRODUCT, Space
-from swarmsift.scoring.knn.workspace import RUN_FIELDS, Workspace
-from swarmsift.scoring.lanes import LANES, fma, least, load, maximum, store, zero_tile
+from swarmsift.scoring.knn.workspace import CHAIN_FIELDS, COHORT, LONGEST_CHAIN, Workspace
+from swarmsift.scoring.lanes import LANES, count_bits, fma, load, maximum, store
 
 # What it costs to start a run, and to add it to one member, counted in columns.
 _RUN_COST, _ADDING_COST = 2, 2
@@ -23,7 +23,7 @@ class Packing(NamedTuple):
     """A packed cohort's extent, and what the error bound needs to know of it."""
 
     n_members: int
-    n_runs: int
+    n_chains: int
     n_columns: int
     n_inexact: int
     largest: float
@@ -38,7 +38,7 @@ def enlist(work: Workspace, batch: Batch, first: int, most: int) -> tuple[int, i
     while n_members < min(most, len(batch.starts) - 1 - first):
         size = list_columns(batch, first + n_members, work.columns)
         n_joined = join(work, size, n_columns, n_members)
-        new_cost = _cost(work, n_joined, n_members + 1)
+        new_cost = _line_up(work, n_joined, n_members + 1)
         if new_cost * n_members >= cost * (n_members + 1):
             for index in range(size):
                 work.pattern[work.columns[index]] ^= 1 << n_members
@@ -58,95 +58,127 @@ def join(work: Workspace, size: int, n_columns: int, member: int) -> int:
 
 
 @inlined
-def _cost(work: Workspace, n_columns: int, n_members: int) -> int:
-    present = 0
+def _line_up(work: Workspace, n_columns: int, n_members: int) -> int:
+    """Give each pattern of members its turn, chain after chain, and return what measuring them costs."""
+    waiting = 0
     for index in range(n_columns):
-        present |= 1 << int(work.pattern[work.union[index]])
-    cost = n_columns
-    for pattern in range(1, 1 << n_members):
-        if present >> pattern & 1:
-            cost += _RUN_COST
-            for member in range(n_members):
-                cost += _ADDING_COST * (pattern >> member & 1)
+        waiting |= 1 << int(work.pattern[work.union[index]])
+    cost, turn = n_columns, 0
+    for head in range((1 << n_members) - 1, 0, -1):
+        if waiting >> head & 1:
+            cost += _ADDING_COST * count_bits(head)
+            pattern = outer = head
+            while pattern:
+                if waiting >> pattern & 1:
+                    waiting ^= 1 << pattern
+                    work.turn[pattern], outer = turn, pattern
+                    cost, turn = cost + _RUN_COST, turn + 1
+                pattern = (pattern - 1) & outer
     return cost
 
 
 @inlined
-def read_run(work: Workspace, run: int) -> tuple[int, int, int, int]:
-    """A run's length in one group's panel, its kind, its members, and those whose first run it is."""
-    at = run * RUN_FIELDS
-    return work.runs[at], work.runs[at + 1], work.runs[at + 2], work.runs[at + 3]
+def read_chain(work: Workspace, chain: int) -> tuple[int, int, int, int]:
+    """A chain's length in one group's panel, its kind, its members, and those whose first chain it is."""
+    at = chain * CHAIN_FIELDS
+    return work.chains[at], work.chains[at + 1], work.chains[at + 2], work.chains[at + 3]
 
 
 @subroutine
 def pack(space: Space, work: Workspace, n_columns: int, n_members: int) -> Packing:
-    """Copy the cohort's planes into panels, run by run, and sum each member's squares for each row."""
+    """Copy the cohort's planes into panels, chain by chain, and sum each member's squares for each row."""
     n_inexact, grain = _sort_columns(space, work, n_columns, n_members)
     n_slots = space.n_groups * LANES
     for at in range(0, n_members * n_slots, LANES):
         store(work.norm, at, 0)
         store(work.magnitude, at, 0)
-    n_runs = panel = first = begun = 0
-    for key in range(N_KINDS << n_members):
-        members, kind = key // N_KINDS, key % N_KINDS
-        while first < work.tally[key]:
-            last = min(work.tally[key], first + RUN_OF_TERMS)
-            length = _copy_run(space, work, first, last, kind, panel)
-            _add_squares(work, n_slots, kind, members)
-            at = n_runs * RUN_FIELDS
-            work.runs[at], work.runs[at + 1] = length, kind
-            work.runs[at + 2], work.runs[at + 3] = members, members & ~begun
-            n_runs, panel, first, begun = n_runs + 1, panel + length * space.n_groups, last, begun | members
+    n_chains = panel = first = begun = 0
+    while first < n_columns:
+        kind, members = space.kind[work.columns[first]], work.pattern[work.columns[first]]
+        last = _end_of_chain(space, work, first, min(n_columns, first + LONGEST_CHAIN))
+        length = _copy_chain(space, work, n_chains, first, last, kind, panel)
+        at = n_chains * CHAIN_FIELDS
+        work.chains[at], work.chains[at + 1] = length, kind
+        work.chains[at + 2], work.chains[at + 3] = members, members & ~begun
+        n_chains, panel, first, begun = n_chains + 1, panel + length * space.n_groups, last, begun | members
+    for index in range(n_columns):
+        work.pattern[work.columns[index]] = 0
     largest = load(work.norm, 0) * 0
     for member in range(n_members):
         for slot in range(0, n_slots, LANES):
             at = member * n_slots + slot
             largest = maximum(largest, load(work.magnitude, at))
             store(work.norm, at, load(work.norm, at) + load(space.padding, slot))
-    return Packing(n_members, n_runs, n_columns, n_inexact, highest_lane(work, largest), grain)
+    return Packing(n_members, n_chains, n_columns, n_inexact, highest_lane(work, largest), grain)
 
 
 @inlined
 def _sort_columns(space: Space, work: Workspace, n_columns: int, n_members: int) -> tuple[int, float]:
-    """Order the columns by members and kind, leave each key's end in the tally, and clear the patterns."""
+    """Order the columns by kind, and then by their patterns' turns."""
+    _line_up(work, n_columns, n_members)
     n_keys, n_inexact, grain = N_KINDS << n_members, 0, 1.0
     for key in range(n_keys + 1):
         work.tally[key] = 0
     for index in range(n_columns):
         column = work.union[index]
-        work.tally[work.pattern[column] * N_KINDS + space.kind[column] + 1] += 1
+        work.tally[(space.kind[column] << n_members) + work.turn[work.pattern[column]] + 1] += 1
         n_inexact += not space.exact[column]
         grain = min(grain, space.grain[column])
     for key in range(n_keys):
         work.tally[key + 1] += work.tally[key]
     for index in range(n_columns):
         column = work.union[index]
-        key = work.pattern[column] * N_KINDS + space.kind[column]
+        key = (space.kind[column] << n_members) + work.turn[work.pattern[column]]
         work.columns[work.tally[key]] = column
         work.tally[key] += 1
-        work.pattern[column] = 0
     return n_inexact, grain
 
 
 @inlined
-def _copy_run(space: Space, work: Workspace, first: int, last: int, kind: int, panel: int) -> int:
-    """Returns the run's length, and leaves each row's sum of squares in ``work.squares``."""
+def _end_of_chain(space: Space, work: Workspace, first: int, last: int) -> int:
+    for index in range(first + 1, last):
+        before, column = work.columns[index - 1], work.columns[index]
+        if space.kind[column] != space.kind[before] or work.pattern[column] & ~work.pattern[before]:
+            return index
+    return last
+
+
+@inlined
+def _copy_chain(space: Space, work: Workspace, chain: int, first: int, last: int, kind: int, panel: int) -> int:
+    """Also lists the chain's runs. Returns its length."""
     step = LANES * (1 + (kind == INTERVAL))
     length, n_slots = (last - first) * step, space.n_groups * LANES
-    for group in range(space.n_groups):
-        squares, at = least(zero_tile()), panel + group * length
-        for index in range(first, last):
-            column = work.columns[index]
-            lower = load(space.planes, column * n_slots + group * LANES)
-            store(work.panels, at, lower)
-            if kind == INTERVAL:
-                upper = load(space.planes, space.upper_plane[column] * n_slots + group * LANES)
-                store(work.panels, at + LANES, upper)
-                lower = maximum(lower * -1, upper)
-            squares = fma(lower, lower, squares)
-            at += step
-        store(work.squares, group * LANES, squares)
+    for slot in range(0, n_slots, LANES):
+        store(work.squares, slot, 0)
+    run, start = chain * COHORT, first
+    for end in range(first + 1, last + 1):
+        staying = work.pattern[work.columns[end]] if end < last else 0
+        if staying != work.pattern[work.columns[start]]:
+            for group in range(space.n_groups):
+                _copy_run(space, work, start, end, kind, group, panel + group * length + (start - first) * step)
+            work.run_end[run] = (end - first) * step
+            work.leaving[run] = work.pattern[work.columns[start]] & ~staying
+            _add_squares(work, n_slots, kind, work.leaving[run])
+            run, start = run + 1, end
     return length
+
+
+@inlined
+def _copy_run(space: Space, work: Workspace, first: int, last: int, kind: int, group: int, at: int) -> None:
+    """Also adds each row's squares to ``work.squares``."""
+    squares = load(work.squares, group * LANES)
+    for index in range(first, last):
+        column = work.columns[index]
+        lower = load(space.planes, (column * space.n_groups + group) * LANES)
+        store(work.panels, at, lower)
+        if kind == INTERVAL:
+            upper = load(space.planes, (space.upper_plane[column] * space.n_groups + group) * LANES)
+            at += LANES
+            store(work.panels, at, upper)
+            lower = maximum(lower * -1, upper)
+        squares = fma(lower, lower, squares)
+        at += LANES
+    store(work.squares, group * LANES, squares)
 
 
 @inlined

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from swarmsift.scoring.jit import inlined, subroutine
-from swarmsift.scoring.knn.cohort import read_run
+from swarmsift.scoring.knn.cohort import read_chain
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import COHORT, Workspace
 from swarmsift.scoring.lanes import (
@@ -62,7 +62,7 @@ def _share_a_fold(space: Space, query: int, first: int, last: int) -> bool:
 def measure(
     space: Space,
     work: Workspace,
-    n_runs: int,
+    n_chains: int,
     wanted: int,
     query: int,
     first: int,
@@ -76,29 +76,31 @@ def measure(
     ``wanted`` has a bit for each member that needs them. Those of member m start at ``at + m * room``.
     """
     panel, n_slots = 0, space.n_groups * LANES
-    for run in range(n_runs):
-        length, kind, members, beginners = read_run(work, run)
+    for chain in range(n_chains):
+        length, kind, members, beginners = read_chain(work, chain)
         own, weight = panel + query * length, np.float32(-2 if kind == PRODUCT else 1)
-        members &= wanted
-        for reference in range(first, last if members else first):
-            other = panel + reference * length
-            if kind == PRODUCT:
-                tile = _sum_products(work.panels, own, other, length)
-            elif kind == MISMATCH:
-                tile = _sum_mismatches(work.panels, own, other, length)
-            else:
-                tile = _sum_intervals(work.panels, own, other, length)
-            to, waiting = at + (reference - first) * TILE, members
-            while waiting:
-                member = lowest_bit(waiting)
-                waiting &= waiting - 1
-                place = to + member * room
-                if beginners >> member & 1:
-                    norm = load(work.norm, member * n_slots + query * LANES)
-                    extras = weight, norm, work.norm, member * n_slots + reference * LANES, tiles, place
-                    each_row(_begin_total, tile, extras)
+        for reference in range(first, last):
+            other, to = panel + reference * length, at + (reference - first) * TILE
+            tile, run, start, staying = zero_tile(), chain * COHORT, 0, members & wanted
+            while staying:
+                end, leaving = work.run_end[run], work.leaving[run] & staying
+                if kind == PRODUCT:
+                    tile = _sum_products(tile, work.panels, own, other, start, end)
+                elif kind == MISMATCH:
+                    tile = _sum_mismatches(tile, work.panels, own, other, start, end)
                 else:
-                    each_row(_add_to_total, tile, (weight, tiles, place))
+                    tile = _sum_intervals(tile, work.panels, own, other, start, end)
+                run, start, staying = run + 1, end, staying ^ leaving
+                while leaving:
+                    member = lowest_bit(leaving)
+                    leaving &= leaving - 1
+                    place = to + member * room
+                    if beginners >> member & 1:
+                        norm = load(work.norm, member * n_slots + query * LANES)
+                        extras = weight, norm, work.norm, member * n_slots + reference * LANES, tiles, place
+                        each_row(_begin_total, tile, extras)
+                    else:
+                        each_row(_add_to_total, tile, (weight, tiles, place))
         panel += space.n_groups * length
     if first < last and _share_a_fold(space, query, first, last):
         for reference in range(first, last):
@@ -124,27 +126,24 @@ def furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> A
 
 
 @inlined
-def _sum_products(panels: np.ndarray, a: int, b: int, length: int) -> Any:
-    tile = zero_tile()
-    for at in range(0, length, LANES):
+def _sum_products(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
+    for at in range(start, end, LANES):
         tile = each_row(_add_product, tile, (load(panels, a + at), panels, b + at))
         finish_step()
     return tile
 
 
 @inlined
-def _sum_mismatches(panels: np.ndarray, a: int, b: int, length: int) -> Any:
-    tile = zero_tile()
-    for at in range(0, length, LANES):
+def _sum_mismatches(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
+    for at in range(start, end, LANES):
         tile = each_row(_add_mismatch, tile, (load(panels, a + at), panels, b + at))
         finish_step()
     return tile
 
 
 @inlined
-def _sum_intervals(panels: np.ndarray, a: int, b: int, length: int) -> Any:
-    tile = zero_tile()
-    for at in range(0, length, 2 * LANES):
+def _sum_intervals(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
+    for at in range(start, end, 2 * LANES):
         ends = load(panels, a + at), load(panels, a + at + LANES)
         tile = each_row(_add_interval, tile, (ends, panels, b + at))
         finish_step()

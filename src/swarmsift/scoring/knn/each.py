@@ -28,7 +28,7 @@ def predict_each(space: Space, work: Workspace, batch: Batch, first: int, last: 
         # A full triangle is worth a smaller cohort, but not one of two.
         n_columns, n_members = enlist(work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
         packing = pack(space, work, n_columns, n_members)
-        rate = error_rate(n_columns, 2 * packing.n_runs, packing.n_inexact)
+        rate = error_rate(n_columns, 2 * packing.n_chains, packing.n_inexact)
         cohort = Cohort(packing, rate, subset, _what_to_keep(space, work, packing))
         if cohort.keeps == TRIANGLE and first == 0 and work.rest[0] == 0 and suits_podiums(space, work, rate):
             n_unclear = 0

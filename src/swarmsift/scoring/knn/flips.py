@@ -108,7 +108,7 @@ def _measure_strip(
                 store(parent.tiles, (strip + reference) * TILE, zero_tile() + np.inf)
             stop = next_stop
             measure(
-                space, work, packing.n_runs, 1, query, begin, stop, parent.tiles, (strip + begin) * TILE, 0
+                space, work, packing.n_chains, 1, query, begin, stop, parent.tiles, (strip + begin) * TILE, 0
             )
     for reference in range(query + 1, last * is_mirrored):
         tile = load_tile(parent.tiles, (strip + reference) * TILE)
@@ -176,7 +176,7 @@ def _bound_flips(
     n_flips = batch.starts[subset + 1] - batch.starts[subset]
     store(work.growth, 0, growth)
     store(work.drop, 0, drop * (1 + error_rate(0, n_flips, 1)))
-    return Bound(error_rate(packing.n_columns, 2 * packing.n_runs + n_flips, n_inexact), largest, grain, 0)
+    return Bound(error_rate(packing.n_columns, 2 * packing.n_chains + n_flips, n_inexact), largest, grain, 0)
 
 
 @inlined

@@ -39,7 +39,7 @@ def fetch(
     """Where a member's tiles for these groups of references start, once any missing ones are measured."""
     at, room = _place(space, cohort, query, first), _room(space, work, cohort)
     if first < query or cohort.keeps == STRETCH:
-        measure(space, work, cohort.packing.n_runs, 1 << member, query, first, last, work.tiles, at, room)
+        measure(space, work, cohort.packing.n_chains, 1 << member, query, first, last, work.tiles, at, room)
     return at + member * room
 
 
@@ -59,7 +59,7 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
             while stop < end:
                 begin, stop = next_stretch(space, own, stop, end)
                 at = _place(space, cohort, own, begin)
-                measure(space, work, cohort.packing.n_runs, everyone, own, begin, stop, work.tiles, at, room)
+                measure(space, work, cohort.packing.n_chains, everyone, own, begin, stop, work.tiles, at, room)
 
 
 @inlined

@@ -17,8 +17,10 @@ INBOX_BYTES = 64 * 2**20
 COHORT = 6
 # How many groups of queries are measured together.
 AHEAD = 4
-# The numbers that describe one run of a cohort's columns.
-RUN_FIELDS = 4
+# Terms are summed this many at a time, or the error would grow with the width and leave every vote open.
+LONGEST_CHAIN = 128
+# The numbers that describe one chain of a cohort's columns.
+CHAIN_FIELDS = 4
 # The classes into which a parent's references are sorted, by how near they are.
 N_BUCKETS = 64
 
@@ -27,12 +29,15 @@ class Workspace(NamedTuple):
     """Shortlist 0 belongs to the group at hand; the others are the inboxes of the groups after it."""
 
     columns: np.ndarray
-    # A cohort's columns, for each a bit for every member that has it, and the counts that sort them.
+    # A cohort's columns, for each a bit for every member that has it, and the turns and counts that sort them.
     union: np.ndarray
     pattern: np.ndarray
+    turn: np.ndarray
     tally: np.ndarray
-    # Its runs, and their planes as (run, group, plane, lane).
-    runs: np.ndarray
+    # Its chains; where each one's runs end, and who leaves there; their planes as (chain, group, plane, lane).
+    chains: np.ndarray
+    run_end: np.ndarray
+    leaving: np.ndarray
     panels: np.ndarray
     # For each member and slot: the norm, and the magnitude for the error bound.
     norm: np.ndarray
@@ -99,12 +104,16 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
     start = np.append(0, n_slots + LANES + room * np.arange(n_inboxes))
     n_entries = n_slots + LANES + room * n_inboxes
     depth = -(-space.k // RUN) * RUN
+    n_chains = N_KINDS * 2**COHORT + space.width // LONGEST_CHAIN
     return Workspace(
         columns=np.zeros(space.width + 1, np.int32),
         union=np.zeros(space.width + 1, np.int32),
         pattern=np.zeros(space.width, np.uint8),
+        turn=np.zeros(2**COHORT, np.int32),
         tally=np.zeros(N_KINDS * 2**COHORT + 1, np.int32),
-        runs=np.zeros(RUN_FIELDS * (N_KINDS * 2**COHORT + space.width), np.int32),
+        chains=np.zeros(CHAIN_FIELDS * n_chains, np.int64),
+        run_end=np.zeros(COHORT * n_chains, np.int64),
+        leaving=np.zeros(COHORT * n_chains, np.int64),
         panels=aligned_zeros(0),
         norm=aligned_zeros(COHORT * n_slots),
         magnitude=aligned_zeros(COHORT * n_slots),
