@@ -36,6 +36,8 @@ from swarmsift.scoring.lanes import (
 )
 from swarmsift.scoring.networks import least_across, transpose
 
+_NEAR_TILES = 24
+
 
 class Parent(NamedTuple):
     """Every group's strip if ``is_whole``, or else room for one strip at a time."""
@@ -82,6 +84,9 @@ def predict_flips(
                 tile = load_tile(parent.tiles, at * TILE)
                 for index in range(start, end):
                     tile = _flip(space, parent, tile, batch.flips[np.uint64(index)], query, at * LANES)
+                # Further out, few tiles hold a candidate, and a branch costs less than writing them all.
+                if at > strip + _NEAR_TILES and not lane_bits(least(tile) <= load(work.limit, 0)):
+                    continue
                 if offer(work, 0, tile, load(parent.slots, at * LANES)):
                     tighten(work, 0, query, space.k, bound)
             if work.end[0] > work.ranked[0]:
@@ -191,7 +196,10 @@ def _flip(space: Space, parent: Parent, tile: Any, column: int, query: int, at: 
     plane = column * space.n_groups * LANES
     own, sign = load(space.planes, plane + query * LANES), np.float32(-1 if parent.has[column] else 1)
     if space.kind[column] == PRODUCT:
-        return each_row(_flip_number, tile, (own, sign, space.planes, plane, parent.slots, at))
+        # A constant sign costs no multiplication.
+        if parent.has[column]:
+            return each_row(_flip_number, tile, (own, np.float32(-1), space.planes, plane, parent.slots, at))
+        return each_row(_flip_number, tile, (own, np.float32(1), space.planes, plane, parent.slots, at))
     if space.kind[column] == MISMATCH:
         return each_row(_flip_code, tile, (own, sign, space.planes, plane, parent.slots, at))
     planes = plane, space.upper_plane[column] * space.n_groups * LANES
