@@ -7,7 +7,7 @@ from sklearn.model_selection import RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
 from swarmsift.scoring import make_splits
 from swarmsift.scoring.batch import from_flips, from_masks
-from swarmsift.scoring.knn import copies
+from swarmsift.scoring.knn import copies, pruning
 from swarmsift.scoring.plan import Plan
 from tests.scoring import reference
 
@@ -42,6 +42,11 @@ def random_case(seed, regression=False, most_rows=400):
         batches.append(from_flips(parent, rng.integers(0, width, (n_subsets, n_flips))))
         parent = parent ^ (np.arange(width) == rng.integers(width))
     return rng, plan, [batch.take(np.flatnonzero(sizes)) for batch, sizes in batches if sizes.any()]
+
+
+def box_every_subset(monkeypatch):
+    for cost in "_SET_UP_SECONDS", "_ROW_SECONDS", "_CELL_SECONDS", "_COLUMN_SECONDS":
+        monkeypatch.setattr(pruning, cost, 0)
 
 
 def thin_every_subset(monkeypatch):

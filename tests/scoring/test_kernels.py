@@ -15,10 +15,12 @@ from swarmsift.scoring import make_splits
 from swarmsift.scoring.batch import from_flips, from_masks
 from swarmsift.scoring.bayes import BayesPredictor
 from swarmsift.scoring.imitation.neighbours import euclidean_neighbours
-from swarmsift.scoring.knn import copies, walks, weka_neighbours, workspace
+from swarmsift.scoring.knn import copies, pruning, walks, weka_neighbours, workspace
+from swarmsift.scoring.knn.ordering import in_tree_order
+from swarmsift.scoring.lanes import LANES
 from swarmsift.scoring.plan import Plan
 from tests.scoring import reference
-from tests.scoring.cases import N_SEEDS, SPLITTERS, random_case, thin_every_subset
+from tests.scoring.cases import N_SEEDS, SPLITTERS, box_every_subset, random_case, thin_every_subset
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +36,8 @@ def test_knn_classifies_as_the_reference(seed, monkeypatch):
         monkeypatch.setattr(workspace, "INBOX_BYTES", 10_000 * (seed % 8))
     if seed % 5 == 0:
         thin_every_subset(monkeypatch)
+    if seed % 6 in (0, 5) and seed % 4:
+        box_every_subset(monkeypatch)
     rng, plan, batches = random_case(seed)
     k = int(rng.choice([1, 2, 5, 5, 6, 15]))
     predictor = weka_neighbours(plan, k)
@@ -131,6 +135,50 @@ def test_thinning_out_copies_changes_no_prediction(seed, monkeypatch):
     np.testing.assert_equal(predictions(), expected)
 
 
+@pytest.mark.parametrize("seed", range(N_SEEDS // 4))
+def test_passing_over_boxes_changes_no_prediction(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    table, target = reference.awkward_table(rng, rng.integers(600, 1500), 7, regression=seed % 3 == 0)
+    splits = make_splits(SPLITTERS[seed % len(SPLITTERS)], target, None, seed)
+    batch, _ = from_masks(np.tri(7, dtype=bool)[:, rng.permutation(7)])
+    whole, k = Table.from_values(np.nan_to_num(table.values)), int(rng.choice([1, 5, 12]))
+
+    def predictions():
+        predictors = (
+            weka_neighbours(Plan(table, target, splits, n_threads=1 + seed % 2), k),
+            euclidean_neighbours(Plan(whole, target, splits), None, k),
+        )
+        return [model.predict(batch, output) for model in predictors for output in model.outputs]
+
+    monkeypatch.setattr(pruning, "_SET_UP_SECONDS", np.inf)
+    expected = predictions()
+    box_every_subset(monkeypatch)
+    np.testing.assert_equal(predictions(), expected)
+
+
+def test_boxes_serve_few_columns_of_a_long_table_and_not_many(monkeypatch):
+    rng, served, predict = np.random.default_rng(0), [], pruning.Pruning.predict
+    monkeypatch.setattr(
+        pruning.Pruning, "predict", lambda *given: served.append(predict(*given)) or served[-1]
+    )
+    table, target = Table.from_values(rng.normal(size=(8000, 20))), Target(rng.normal(size=8000), None)
+    plan = Plan(table, target, make_splits(5, target, None, 0))
+    batch, _ = from_masks(np.arange(20) < [[20], [2], [20], [3]])
+    predictions = weka_neighbours(plan, 5).predict(batch, "value")
+    assert served == [False, True, False, True]
+    monkeypatch.setattr(pruning, "_SET_UP_SECONDS", np.inf)
+    np.testing.assert_array_equal(predictions, weka_neighbours(plan, 5).predict(batch, "value"))
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 17, 1000])
+def test_the_tree_order_of_one_column_sorts_it_group_by_group(n_rows):
+    planes = np.random.default_rng(0).normal(size=(2, n_rows)).astype(np.float32).round(1)
+    order = in_tree_order(planes, np.array([1], np.int32), np.arange(n_rows))
+    assert sorted(order) == list(range(n_rows))
+    groups = np.split(planes[1, order], range(LANES, n_rows, LANES))
+    np.testing.assert_array_equal(np.concatenate([np.sort(group) for group in groups]), np.sort(planes[1]))
+
+
 @pytest.mark.parametrize("cv", [3, "loo"])
 def test_many_copies_of_a_row_leave_exactly_k_or_all_tied_neighbours(cv):
     rng = np.random.default_rng(0)
@@ -169,8 +217,6 @@ def test_naive_bayes_matches_the_reference(seed):
 
 @pytest.mark.skipif("SWARMSIFT_LANES" in os.environ, reason="this is already the run with another width")
 def test_the_other_vector_width_gives_the_same_predictions():
-    from swarmsift.scoring.lanes import LANES
-
     environment = {**os.environ, "SWARMSIFT_LANES": str(24 - LANES), "SWARMSIFT_SEEDS": "14"}
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", __file__], env=environment, capture_output=True, text=True

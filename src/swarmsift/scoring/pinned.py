@@ -1,6 +1,6 @@
 """Named tuples of arrays that reach a kernel as one pointer.
 
-Numba unpacks every array of a tuple at each call from Python, and copies them all at each call between kernels.
+Otherwise each call from Python unpacks every array, and each call between kernels copies them all.
 """
 
 import zlib
@@ -68,7 +68,7 @@ def _unbox(kind: _PinnedType, pinned: Any, unboxing: Any) -> NativeValue:
 class _Fields(AttributeTemplate):
     key = _PinnedType
 
-    def generic_resolve(self, kind: _PinnedType, name: str) -> Any:
+    def generic_resolve(self, kind: _PinnedType, name: str) -> Any:  # type: ignore[override]
         return kind.fields.get(name)
 
 

@@ -1,8 +1,8 @@
 """A *cohort* is a few subsets, its *members*, that are measured together.
 
-Columns that belong to the same members form *runs*, and runs with ever fewer members form *chains*. A chain is
-summed once, and each member takes the sum so far as it leaves. So five random halves of a table cost little
-more than one pass over its columns.
+Columns that belong to the same members form *runs*, and runs with ever fewer members form *chains*. A chain
+is summed once, and each member takes the running sum as it leaves. So five random halves of a table cost
+little more than one pass over its columns.
 """
 
 from typing import Any, NamedTuple
@@ -144,7 +144,9 @@ def _end_of_chain(space: Space, work: Workspace, first: int, last: int) -> int:
 
 
 @inlined
-def _copy_chain(space: Space, work: Workspace, chain: int, first: int, last: int, kind: int, panel: int) -> int:
+def _copy_chain(
+    space: Space, work: Workspace, chain: int, first: int, last: int, kind: int, panel: int
+) -> int:
     """Also lists the chain's runs. Returns its length."""
     step = LANES * (1 + (kind == INTERVAL))
     length, n_slots = (last - first) * step, space.n_groups * LANES
@@ -155,7 +157,9 @@ def _copy_chain(space: Space, work: Workspace, chain: int, first: int, last: int
         staying = work.pattern[work.columns[end]] if end < last else 0
         if staying != work.pattern[work.columns[start]]:
             for group in range(space.n_groups):
-                _copy_run(space, work, start, end, kind, group, panel + group * length + (start - first) * step)
+                _copy_run(
+                    space, work, start, end, kind, group, panel + group * length + (start - first) * step
+                )
             work.run_end[run] = (end - first) * step
             work.leaving[run] = work.pattern[work.columns[start]] & ~staying
             _add_squares(work, n_slots, kind, work.leaving[run])

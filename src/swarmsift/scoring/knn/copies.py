@@ -9,8 +9,9 @@ import pandas as pd
 
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import lean_kernel
-from swarmsift.scoring.knn.space import INTERVAL, Space, fill_group
-from swarmsift.scoring.lanes import LANES, aligned_zeros
+from swarmsift.scoring.knn.cut import cut, old_slots
+from swarmsift.scoring.knn.space import Space
+from swarmsift.scoring.lanes import LANES
 
 # Thinning pays once a row is expected to have this many copies, and all rows together this many.
 _LEAST_COPIES, _LEAST_PAIRS = 40, 60_000
@@ -57,9 +58,9 @@ class Copies:
         twin = np.empty(len(space.row), np.int64)
         twin[slots] = slots[first] if space.ties_vote else voter
         kept = np.sort(slots[place <= first + space.k])
-        thin = _cut(space, columns, kept)
+        thin = cut(space, columns, kept)
         if space.ties_vote:
-            new_slot = _fill_groups(space, kept)
+            new_slot = old_slots(space, kept)
 
             def total(weights: np.ndarray) -> np.ndarray:
                 return np.bincount(voter, weights[slots], len(space.row))[new_slot]
@@ -119,33 +120,3 @@ def _intersect(batch: Batch, agreement: np.ndarray, columns: np.ndarray, shared:
                 bits &= agreement[columns[index], word]
                 index += 1
             shared[subset, word] = bits
-
-
-def _fill_groups(space: Space, kept: np.ndarray) -> np.ndarray:
-    """The old slot of each new one, spare slots included."""
-    sides = np.split(kept, [np.searchsorted(kept, space.n_queries)])
-    return np.concatenate([fill_group(side) for side in sides if len(side)])
-
-
-def _cut(space: Space, columns: np.ndarray, kept: np.ndarray) -> Space:
-    slots, n_queries = _fill_groups(space, kept), int(np.searchsorted(kept, space.n_queries))
-    n_query_groups, ranged = -(-n_queries // LANES), space.kind[columns] == INTERVAL
-    sources = np.append(columns, space.upper_plane[columns[ranged]])
-    planes = aligned_zeros((len(sources), len(slots)))
-    planes[:] = space.planes.reshape(-1, len(space.row))[sources][:, slots]
-    per_column = "kind", "low", "high", "grain", "exact"
-    per_slot = "reference_fold", "row", "label", "copies"
-    return space._replace(
-        **{name: getattr(space, name)[columns] for name in per_column},
-        **{name: getattr(space, name)[slots] for name in per_slot},
-        planes=planes.ravel(),
-        upper_plane=np.where(ranged, len(columns) - 1 + np.cumsum(ranged), np.arange(len(columns))),
-        padding=np.where(np.diff(slots, prepend=-1) > 0, np.float32(0), np.float32(np.inf)),
-        query_fold=space.query_fold[slots[: n_query_groups * LANES]],
-        values=space.values.reshape(-1, space.width)[:, columns].ravel(),
-        amount=space.amount.reshape(-1, 2)[slots].ravel(),
-        width=len(columns),
-        n_queries=n_queries,
-        first_reference=n_query_groups if space.first_reference else 0,
-        n_groups=len(slots) // LANES,
-    )

@@ -105,12 +105,19 @@ def measure(
     if first < last and _share_a_fold(space, query, first, last):
         for reference in range(first, last):
             if _share_a_fold(space, query, reference, reference + 1):
-                folds = spread(space.reference_fold, reference * LANES)
-                bar = where(load(space.query_fold, query * LANES) == folds, np.inf, 0)
+                bar = fold_bar(space, query, reference)
                 for member in range(COHORT):
                     if wanted >> member & 1:
                         place = at + (reference - first) * TILE + member * room
                         store(tiles, place, load_tile(tiles, place) + bar)
+
+
+@inlined
+def fold_bar(space: Space, query: int, reference: int) -> Any:
+    """The tile that is infinite within a fold, and otherwise 0."""
+    return where(
+        load(space.query_fold, query * LANES) == spread(space.reference_fold, reference * LANES), np.inf, 0
+    )
 
 
 @inlined

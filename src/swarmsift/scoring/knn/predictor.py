@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from swarmsift.scoring.batch import NO_COLUMNS, Batch
+from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.knn.copies import Copies
+from swarmsift.scoring.knn.cut import all_columns
+from swarmsift.scoring.knn.pruning import Pruning, may_pay
 from swarmsift.scoring.knn.space import Space, lay_out, scale_by_range
 from swarmsift.scoring.knn.walks import Walks, n_pairs
 from swarmsift.scoring.plan import Output, Plan
@@ -50,6 +52,8 @@ class _RoundPredictor:
     def __init__(self, space: Space, plan: Plan, n_rounds: int) -> None:
         self._space, self._n_threads, self._device = space, plan.n_threads, plan.device
         self._walks, self._copies = Walks(space, n_rounds), Copies(space)
+        self._pruning = Pruning(self._walks)
+        self._is_long = may_pay(space, 1, self._walks.seconds(space, 1))
         self._screen: Any = None
         # In a cohort, half of the columns cost as much as a quarter.
         on_processor = self._walks.seconds(space, space.width / 4)
@@ -60,34 +64,53 @@ class _RoundPredictor:
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         answers = _blank(self._space, batch.n_subsets, output)
-        crowded = self._copies.crowded(batch)
-        if len(crowded):
-            self._predict_crowded(batch, crowded, answers, output)
-            rest = np.delete(np.arange(batch.n_subsets), crowded)
-            if len(rest):
-                answers[rest] = self._walk(self._space, batch.take(rest), answers[rest], self._n_threads)
-        else:
+        rest = self._predict_apart(batch, answers, output)
+        if rest is None:
             self._walk(self._space, batch, answers, self._n_threads)
+        elif len(rest):
+            answers[rest] = self._walk(self._space, batch.take(rest), answers[rest], self._n_threads)
         return answers[:, :, 0] if output == "value" else answers
 
-    def _predict_crowded(
-        self, batch: Batch, subsets: np.ndarray, answers: np.ndarray, output: Output
-    ) -> None:
+    def _predict_apart(self, batch: Batch, answers: np.ndarray, output: Output) -> np.ndarray | None:
+        """Predict the subsets that are quicker on their own. Returns the others, or None for all."""
+        crowded = set(self._copies.crowded(batch).tolist())
+        rival = self._choose(self._space, batch, self._n_threads)[1] / batch.n_subsets if self._is_long else 0
+        subsets = range(batch.n_subsets) if may_pay(self._space, 1, rival) else sorted(crowded)
+        if not subsets:
+            return None
+        is_left, n_threads = np.ones(batch.n_subsets, bool), max(1, self._n_threads // len(subsets))
+
         def run(first: int, last: int) -> None:
             for subset in subsets[first:last]:
-                space, twins = self._copies.thinned(batch.columns(subset))
-                whole = Batch(NO_COLUMNS, np.array([0, space.width]), np.arange(space.width, dtype=np.int32))
-                n_threads = max(1, self._n_threads // len(subsets))
-                answers[subset] = self._walk(space, whole, _blank(space, 1, output), n_threads)[0, twins]
+                columns, own = batch.columns(subset), answers[subset : subset + 1]
+                if subset in crowded:
+                    own[:], is_left[subset] = self._predict_thinned(columns, output, n_threads), False
+                else:
+                    is_left[subset] = not self._pruning.predict(self._space, columns, own, rival, n_threads)
 
         share(run, len(subsets), self._n_threads, len(subsets) * self._walks.seconds(self._space, 0))
+        return None if is_left.all() else np.flatnonzero(is_left)
 
-    def _walk(self, space: Space, batch: Batch, answers: np.ndarray, n_threads: int) -> np.ndarray:
+    def _predict_thinned(self, columns: np.ndarray, output: Output, n_threads: int) -> np.ndarray:
+        space, twins = self._copies.thinned(columns)
+        whole, answers = all_columns(space), _blank(space, 1, output)
+        rival = self._choose(space, whole, self._n_threads)[1]
+        if not self._pruning.predict(space, whole.flips, answers, rival, n_threads):
+            self._walk(space, whole, answers, n_threads)
+        return answers[0, twins]
+
+    def _choose(self, space: Space, batch: Batch, n_threads: int) -> tuple[str, float]:
+        """The quickest way through all pairs of rows, and its seconds times the threads."""
         is_related, seconds = self._walks.choose(space, batch)
         gpu_seconds = batch.n_subsets * self._gpu_seconds(space, len(batch.parent) + batch.mean_flips)
-        if _GPU_CALL_SECONDS + gpu_seconds < seconds / n_threads:
+        gpu_seconds = (_GPU_CALL_SECONDS + gpu_seconds) * n_threads
+        return ("gpu", gpu_seconds) if gpu_seconds < seconds else ("flips" if is_related else "each", seconds)
+
+    def _walk(self, space: Space, batch: Batch, answers: np.ndarray, n_threads: int) -> np.ndarray:
+        way, seconds = self._choose(space, batch, n_threads)
+        if way == "gpu":
             self._screen_for(space).predict(batch, answers, self._walks, n_threads)
-        elif is_related:
+        elif way == "flips":
             self._walks.from_parent(batch, answers, n_threads, seconds)
         else:
             self._walks.from_nothing(space, batch, answers, n_threads, seconds)

@@ -34,6 +34,8 @@ class Space(NamedTuple):
     high: np.ndarray
     grain: np.ndarray
     exact: np.ndarray
+    # Each column's place in a row of ``values``.
+    source: np.ndarray
     # 0 for a row and infinity for a spare slot, which so is nobody's neighbour.
     padding: np.ndarray
     query_fold: np.ndarray
@@ -46,6 +48,7 @@ class Space(NamedTuple):
     copies: np.ndarray
     amount: np.ndarray
     width: int
+    row_length: int
     n_queries: int
     first_reference: int
     n_groups: int
@@ -93,14 +96,16 @@ def lay_out(
     return Space._make(
         (
             *_make_planes(values, nominal, row),
+            np.arange(values.shape[1]),
             padding,
             fill_group(round_.test_fold).astype(np.int32),
             slots(round_.test_fold, round_.pool_fold).astype(np.int32),
             row.astype(np.int64),
-            np.require(values, requirements=["C", "W"]).ravel(),
+            values.ravel(),
             truth[row].astype(np.int32) if n_classes else np.zeros(len(row), np.int32),
             np.ones(len(row), np.float32),
             _split_amounts(truth[row].astype(np.float64)),
+            values.shape[1],
             values.shape[1],
             len(round_.test),
             first_reference // LANES,
@@ -146,12 +151,15 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
         lower = np.where(gaps, 0.0, columns)
         on_grid = (np.rint(lower / _EXACT_STEP) * _EXACT_STEP == lower).all(axis=1)
         # The error of a dot product grows with the numbers' size, so they are centred.
-        centre = lower.mean(axis=1)
-        centre = np.where(on_grid, np.rint(centre / _EXACT_STEP) * _EXACT_STEP, centre)[:, None]
         if len(row) >= _LEAST_CROWD:
-            steps = np.diff(np.sort(lower, axis=1), axis=1)
+            ordered = np.sort(lower, axis=1)
+            steps = np.diff(ordered, axis=1)
             grain[part] = steps.min(axis=1, where=steps > 0, initial=0.5) ** 2
-        lower -= centre
+            # Rows crowd around the median, and need the finest distances there.
+            centre = ordered[:, len(row) // 2]
+        else:
+            centre = lower.mean(axis=1)
+        lower -= np.where(on_grid, np.rint(centre / _EXACT_STEP) * _EXACT_STEP, centre)[:, None]
         exact[part] = coded | (on_grid & (np.abs(lower).max(axis=1) <= 1))
         planes[part] = np.where(coded[:, None], columns, lower)
         planes[upper_plane[part][ranged]] = lower[ranged] + gaps[ranged]

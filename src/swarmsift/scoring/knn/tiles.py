@@ -59,7 +59,9 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
             while stop < end:
                 begin, stop = next_stretch(space, own, stop, end)
                 at = _place(space, cohort, own, begin)
-                measure(space, work, cohort.packing.n_chains, everyone, own, begin, stop, work.tiles, at, room)
+                measure(
+                    space, work, cohort.packing.n_chains, everyone, own, begin, stop, work.tiles, at, room
+                )
 
 
 @inlined

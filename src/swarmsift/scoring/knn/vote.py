@@ -214,13 +214,16 @@ def _measure_exactly(space: Space, work: Workspace, query: int, count: int, n_co
     """Replace the distances of the candidates that are not sure by the true ones, and the others by -1."""
     n_open, distances = 0, work.candidate_distance
     for index in range(count):
-        work.unsure[n_open], work.cell[n_open] = index, space.row[work.candidate[index]] * space.width
+        work.unsure[n_open], work.cell[n_open] = index, space.row[work.candidate[index]] * space.row_length
         is_open = distances[index] >= work.sure[query % LANES]
         distances[index], n_open = is_open - 1, n_open + is_open
     # A column at a time, so that the rows are fetched from memory side by side.
     for position in range(n_columns):
-        column = work.columns[position]
-        a, is_coded = space.values[space.row[query] * space.width + column], space.kind[column] == MISMATCH
+        column, is_coded = (
+            space.source[work.columns[position]],
+            space.kind[work.columns[position]] == MISMATCH,
+        )
+        a = space.values[space.row[query] * space.row_length + column]
         for index in range(n_open):
             b = space.values[work.cell[index] + column]
             gap = a - b

@@ -49,7 +49,10 @@ class Walks:
         return {**self.__dict__, "_spare_workspaces": [], "_spare_parents": []}
 
     def seconds(self, space: Space, n_columns: float) -> float:
-        return n_pairs(space) * (n_columns + _RANKING_COST) * _PAIR_SECONDS
+        # Where the queries are also the references, one measurement serves two.
+        return (
+            n_pairs(space) * (n_columns + _RANKING_COST) * _PAIR_SECONDS * (2 if space.first_reference else 1)
+        )
 
     def choose(self, space: Space, batch: Batch) -> tuple[bool, float]:
         """Whether the walk from the parent is the cheaper one, and about how many seconds that one takes."""
@@ -103,7 +106,7 @@ class Walks:
         share(run, self._n_query_groups, n_threads, seconds)
         self._spare_parents.append((batch.parent if self._keeps_parent else NO_COLUMNS, parent))
 
-    def call(self, kernel: Callable[..., None], space: Space, n_columns: int, *arguments: Any) -> None:
+    def call(self, kernel: Callable[..., Any], space: Space, n_columns: int, *arguments: Any) -> Any:
         """Run a kernel with a workspace that can pack this many columns."""
         try:
             work = self._spare_workspaces.pop()
@@ -112,8 +115,9 @@ class Walks:
         n_cells = min(n_columns, space.width) * self._planes_per_column * len(space.row)
         if len(work.record.panels) < n_cells:
             work = Pinned(work.record._replace(panels=aligned_empty(n_cells * 5 // 4)))
-        kernel(self._pinned_space if space is self._space else Pinned(space), work, *arguments)
+        result = kernel(self._pinned_space if space is self._space else Pinned(space), work, *arguments)
         self._spare_workspaces.append(work)
+        return result
 
     def _take_parent(self) -> tuple[np.ndarray, Pinned[Parent]]:
         try:

@@ -29,12 +29,12 @@ class Workspace(NamedTuple):
     """Shortlist 0 belongs to the group at hand; the others are the inboxes of the groups after it."""
 
     columns: np.ndarray
-    # A cohort's columns, for each a bit for every member that has it, and the turns and counts that sort them.
+    # A cohort's columns, for each a bit for every member that has it, and what sorts them.
     union: np.ndarray
     pattern: np.ndarray
     turn: np.ndarray
     tally: np.ndarray
-    # Its chains; where each one's runs end, and who leaves there; their planes as (chain, group, plane, lane).
+    # Its chains; where their runs end, and who leaves there; their planes as (chain, group, plane, lane).
     chains: np.ndarray
     run_end: np.ndarray
     leaving: np.ndarray
@@ -50,6 +50,9 @@ class Workspace(NamedTuple):
     podium: np.ndarray
     slots: np.ndarray
     rest: np.ndarray
+    # A stack of the nodes that a walk through boxes has yet to open, and how near each can be to each lane.
+    waiting: np.ndarray
+    reach: np.ndarray
     # For each lane: what flips add to its magnitude, and the most that they take from its distances.
     growth: np.ndarray
     drop: np.ndarray
@@ -104,6 +107,7 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
     start = np.append(0, n_slots + LANES + room * np.arange(n_inboxes))
     n_entries = n_slots + LANES + room * n_inboxes
     depth = -(-space.k // RUN) * RUN
+    n_waiting = LANES * n_slots.bit_length()
     n_chains = N_KINDS * 2**COHORT + space.width // LONGEST_CHAIN
     return Workspace(
         columns=np.zeros(space.width + 1, np.int32),
@@ -123,6 +127,8 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         podium=aligned_zeros(n_slots * N_LEAST, np.int32),
         slots=np.arange(n_slots, dtype=np.int32),
         rest=np.zeros(1, np.int32),
+        waiting=np.zeros(n_waiting, np.int64),
+        reach=aligned_zeros(n_waiting * LANES),
         growth=aligned_zeros(LANES),
         drop=aligned_zeros(LANES),
         distance=aligned_empty(n_entries * LANES),
