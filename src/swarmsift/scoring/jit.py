@@ -52,6 +52,12 @@ def inlined(function: Callable[..., Any]) -> Any:
     return subroutine(function, is_inlined=True)
 
 
+def pasted(function: Callable[..., Any]) -> Any:
+    """A piece with one caller and large callees. Compiled apart, it would have them all optimised once more."""
+    function.__qualname__ += f"_{_callee_stamp(function):08x}"
+    return numba.njit(function, inline="always")
+
+
 @cache
 def _checksum(path: str) -> int:
     return zlib.crc32(Path(path).read_bytes())

@@ -5,7 +5,7 @@ groups for each query.
 """
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, subroutine
+from swarmsift.scoring.jit import pasted
 from swarmsift.scoring.knn.distances import next_stretch
 from swarmsift.scoring.knn.shortlist import (
     clear,
@@ -24,7 +24,7 @@ from swarmsift.scoring.lanes import LANES, TILE, as_bits, as_floats, lane_bits, 
 from swarmsift.scoring.networks import least_across
 
 
-@subroutine
+@pasted
 def predict_by_minima(
     space: Space, work: Workspace, cohort: Cohort, batch: Batch, first: int, last: int, ballot: Ballot
 ) -> None:
@@ -53,7 +53,7 @@ def predict_by_minima(
             look_again_and_vote(space, work, cohort, member, batch, query, known_from, n_hits, ballot)
 
 
-@inlined
+@pasted
 def _first_look(
     space: Space,
     work: Workspace,

@@ -5,7 +5,7 @@ clearly further away, the first k are the neighbours, and no second look is need
 """
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, subroutine
+from swarmsift.scoring.jit import inlined, pasted
 from swarmsift.scoring.knn.bound import FAR, Bound, doubt
 from swarmsift.scoring.knn.distances import next_stretch
 from swarmsift.scoring.knn.shortlist import UNSET
@@ -39,7 +39,7 @@ def suits_podiums(space: Space, work: Workspace, rate: float) -> bool:
     return space.k < N_LEAST and work.slot_mask < _MOST_SLOTS and rate > 0
 
 
-@subroutine
+@pasted
 def predict_by_podiums(
     space: Space,
     work: Workspace,
