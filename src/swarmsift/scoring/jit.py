@@ -13,7 +13,7 @@ from numba.core import event
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
 
-from swarmsift.scoring import lanes, networks, pinned
+from swarmsift.scoring import lanes, loops, networks, pinned
 
 # Serial kernels that release the GIL: Numba's own threading breaks under fork and under concurrent calls.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -53,7 +53,7 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def pasted(function: Callable[..., Any]) -> Any:
-    """A piece with one caller and large callees. Compiled apart, it would have them all optimised once more."""
+    """A piece with one caller. Compiled apart, it would have all its callees optimised once more."""
     function.__qualname__ += f"_{_callee_stamp(function):08x}"
     return numba.njit(function, inline="always")
 
@@ -64,7 +64,7 @@ def _checksum(path: str) -> int:
 
 
 def _callee_stamp(function: Callable[..., Any]) -> int:
-    parts = [f"{lanes.LANES} {_checksum(inspect.getfile(module))}" for module in (lanes, networks, pinned)]
+    parts = [f"{lanes.LANES} {_checksum(inspect.getfile(part))}" for part in (lanes, loops, networks, pinned)]
     for callee in function.__globals__.values():
         if isinstance(callee, Dispatcher) and callee.py_func.__module__ != function.__module__:
             parts.append(f"{callee.py_func.__qualname__} {_checksum(inspect.getfile(callee.py_func))}")

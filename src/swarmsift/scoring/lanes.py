@@ -281,23 +281,12 @@ def _each_row(typing: Any, function: Any, tile: Any, extras: Any) -> Any:
 
 
 @intrinsic
-def _finish_step(_: Any) -> Any:
-    """Keeps the compiler from weaving a loop's steps together, which can push a tile out of the registers."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
-
-    return types.void(), emit
-
-
-@intrinsic
 def _count_bits(_: Any, number: Any) -> Any:
     return number(number), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 # Callers omit an intrinsic's first argument, which a type checker cannot know.
 count_bits: Any = _count_bits
-finish_step: Any = _finish_step
 lowest_bit: Any = trailing_zeros
 spread: Any = _spread
 least: Any = _least

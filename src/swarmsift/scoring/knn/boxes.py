@@ -29,6 +29,7 @@ from swarmsift.scoring.lanes import (
     store,
     zero_tile,
 )
+from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import least_across
 
 _EMPTY, _LEAF = -2, -1
@@ -106,7 +107,7 @@ def _open(space: Space, work: Workspace, tree: Tree, query: int, family: int, he
     Rounding keeps order, so a box is never further away than any of its rows would be.
     """
     tile, first = zero_tile() + load(space.padding, query * LANES), family * LANES
-    for column in range(space.width):
+    for column in rolled(space.width):
         own = load(space.planes, (column * space.n_groups + query) * LANES)
         extras = own, tree.ends, (family * space.width + column) * 2 * LANES
         is_coded = space.kind[column] == MISMATCH

@@ -14,6 +14,7 @@ from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.space import INTERVAL, MISMATCH, N_KINDS, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import CHAIN_FIELDS, COHORT, LONGEST_CHAIN, Workspace
 from swarmsift.scoring.lanes import LANES, count_bits, fma, load, maximum, store
+from swarmsift.scoring.loops import rolled
 
 # What it costs to start a run, and to add it to one member, counted in columns.
 _RUN_COST, _ADDING_COST = 2, 2
@@ -89,7 +90,7 @@ def pack(space: Space, work: Workspace, n_columns: int, n_members: int) -> Packi
     """Copy the cohort's planes into panels, chain by chain, and sum each member's squares for each row."""
     n_inexact, grain = _sort_columns(space, work, n_columns, n_members)
     n_slots = space.n_groups * LANES
-    for at in range(0, n_members * n_slots, LANES):
+    for at in rolled(0, n_members * n_slots, LANES):
         store(work.norm, at, 0)
         store(work.magnitude, at, 0)
     n_chains = panel = first = begun = 0
@@ -104,8 +105,8 @@ def pack(space: Space, work: Workspace, n_columns: int, n_members: int) -> Packi
     for index in range(n_columns):
         work.pattern[work.columns[index]] = 0
     largest = load(work.norm, 0) * 0
-    for member in range(n_members):
-        for slot in range(0, n_slots, LANES):
+    for member in rolled(n_members):
+        for slot in rolled(0, n_slots, LANES):
             at = member * n_slots + slot
             largest = maximum(largest, load(work.magnitude, at))
             store(work.norm, at, load(work.norm, at) + load(space.padding, slot))
@@ -117,14 +118,14 @@ def _sort_columns(space: Space, work: Workspace, n_columns: int, n_members: int)
     """Order the columns by kind, and then by their patterns' turns."""
     _line_up(work, n_columns, n_members)
     n_keys, n_inexact, grain = N_KINDS << n_members, 0, 1.0
-    for key in range(n_keys + 1):
+    for key in rolled(n_keys + 1):
         work.tally[key] = 0
     for index in range(n_columns):
         column = work.union[index]
         work.tally[(space.kind[column] << n_members) + work.turn[work.pattern[column]] + 1] += 1
         n_inexact += not space.exact[column]
         grain = min(grain, space.grain[column])
-    for key in range(n_keys):
+    for key in rolled(n_keys):
         work.tally[key + 1] += work.tally[key]
     for index in range(n_columns):
         column = work.union[index]
@@ -136,7 +137,7 @@ def _sort_columns(space: Space, work: Workspace, n_columns: int, n_members: int)
 
 @inlined
 def _end_of_chain(space: Space, work: Workspace, first: int, last: int) -> int:
-    for index in range(first + 1, last):
+    for index in rolled(first + 1, last):
         before, column = work.columns[index - 1], work.columns[index]
         if space.kind[column] != space.kind[before] or work.pattern[column] & ~work.pattern[before]:
             return index
@@ -150,13 +151,13 @@ def _copy_chain(
     """Also lists the chain's runs. Returns its length."""
     step = LANES * (1 + (kind == INTERVAL))
     length, n_slots = (last - first) * step, space.n_groups * LANES
-    for slot in range(0, n_slots, LANES):
+    for slot in rolled(0, n_slots, LANES):
         store(work.squares, slot, 0)
     run, start = chain * COHORT, first
-    for end in range(first + 1, last + 1):
+    for end in rolled(first + 1, last + 1):
         staying = work.pattern[work.columns[end]] if end < last else 0
         if staying != work.pattern[work.columns[start]]:
-            for group in range(space.n_groups):
+            for group in rolled(space.n_groups):
                 _copy_run(
                     space, work, start, end, kind, group, panel + group * length + (start - first) * step
                 )
@@ -189,7 +190,7 @@ def _copy_run(space: Space, work: Workspace, first: int, last: int, kind: int, g
 def _add_squares(work: Workspace, n_slots: int, kind: int, members: int) -> None:
     start = 0
     while members and kind != MISMATCH:
-        for slot in range(0, n_slots * (members & 1), LANES):
+        for slot in rolled(0, n_slots * (members & 1), LANES):
             squares = load(work.squares, slot)
             store(work.magnitude, start + slot, load(work.magnitude, start + slot) + squares)
             if kind == PRODUCT:

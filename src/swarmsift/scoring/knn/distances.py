@@ -15,7 +15,6 @@ from swarmsift.scoring.lanes import (
     LANES,
     TILE,
     each_row,
-    finish_step,
     fma,
     load,
     load_tile,
@@ -26,6 +25,7 @@ from swarmsift.scoring.lanes import (
     where,
     zero_tile,
 )
+from swarmsift.scoring.loops import rolled
 
 # How many groups of references are measured at once, so that their tiles stay in the nearest cache.
 STRETCH_GROUPS = 128 // LANES
@@ -76,10 +76,10 @@ def measure(
     ``wanted`` has a bit for each member that needs them. Those of member m start at ``at + m * room``.
     """
     panel, n_slots = 0, space.n_groups * LANES
-    for chain in range(n_chains):
+    for chain in rolled(n_chains):
         length, kind, members, beginners = read_chain(work, chain)
         own, weight = panel + query * length, np.float32(-2 if kind == PRODUCT else 1)
-        for reference in range(first, last):
+        for reference in rolled(first, last):
             other, to = panel + reference * length, at + (reference - first) * TILE
             tile, run, start, staying = zero_tile(), chain * COHORT, 0, members & wanted
             while staying:
@@ -103,7 +103,7 @@ def measure(
                         each_row(_add_to_total, tile, (weight, tiles, place))
         panel += space.n_groups * length
     if first < last and _share_a_fold(space, query, first, last):
-        for reference in range(first, last):
+        for reference in rolled(first, last):
             if _share_a_fold(space, query, reference, reference + 1):
                 bar = fold_bar(space, query, reference)
                 for member in range(COHORT):
@@ -134,26 +134,23 @@ def furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> A
 
 @inlined
 def _sum_products(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in range(start, end, LANES):
+    for at in rolled(start, end, LANES):
         tile = each_row(_add_product, tile, (load(panels, a + at), panels, b + at))
-        finish_step()
     return tile
 
 
 @inlined
 def _sum_mismatches(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in range(start, end, LANES):
+    for at in rolled(start, end, LANES):
         tile = each_row(_add_mismatch, tile, (load(panels, a + at), panels, b + at))
-        finish_step()
     return tile
 
 
 @inlined
 def _sum_intervals(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in range(start, end, 2 * LANES):
+    for at in rolled(start, end, 2 * LANES):
         ends = load(panels, a + at), load(panels, a + at + LANES)
         tile = each_row(_add_interval, tile, (ends, panels, b + at))
-        finish_step()
     return tile
 
 

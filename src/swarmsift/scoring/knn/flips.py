@@ -34,6 +34,7 @@ from swarmsift.scoring.lanes import (
     where,
     zero_tile,
 )
+from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import least_across, transpose
 
 _NEAR_TILES = 24
@@ -63,22 +64,22 @@ def predict_flips(
     is_measured: bool,
 ) -> None:
     """Predict the query groups from ``first`` up to ``last``, each for all subsets while it is in cache."""
-    for index in range(len(batch.parent)):
+    for index in rolled(len(batch.parent)):
         work.columns[index] = batch.parent[index]
     packing = pack(space, work, join(work, len(batch.parent), 0, 0), 1)
     n_tiles = space.n_groups - space.first_reference
-    for query in range(first, last):
+    for query in rolled(first, last):
         strip = query * n_tiles * parent.is_whole
         if not is_measured:
             _measure_strip(space, work, packing, parent, query, first, last)
             _sort_strip(space, work, parent, query, strip)
-        for subset in range(len(batch.starts) - 1):
+        for subset in rolled(len(batch.starts) - 1):
             start, end = batch.starts[subset], batch.starts[subset + 1]
             bound = _bound_flips(space, work, packing, parent, batch, subset, query)
             clear(work, 0)
             # The first few tiles hold the parent's neighbours, which already give tight limits.
             work.due[0] = (space.k + 1) * LANES
-            for at in range(strip, strip + n_tiles):
+            for at in rolled(strip, strip + n_tiles):
                 if not lane_bits(load(parent.floor, at * LANES) - load(work.drop, 0) <= load(work.limit, 0)):
                     break
                 tile = load_tile(parent.tiles, at * TILE)
@@ -109,13 +110,13 @@ def _measure_strip(
         stop = start
         while stop < end:
             begin, next_stop = next_stretch(space, query, stop, end)
-            for reference in range(stop, begin):
+            for reference in rolled(stop, begin):
                 store(parent.tiles, (strip + reference) * TILE, zero_tile() + np.inf)
             stop = next_stop
             measure(
                 space, work, packing.n_chains, 1, query, begin, stop, parent.tiles, (strip + begin) * TILE, 0
             )
-    for reference in range(query + 1, last * is_mirrored):
+    for reference in rolled(query + 1, last * is_mirrored):
         tile = load_tile(parent.tiles, (strip + reference) * TILE)
         store(parent.tiles, (reference * n_tiles + query) * TILE, transpose(tile))
 
@@ -125,26 +126,26 @@ def _sort_strip(space: Space, work: Workspace, parent: Parent, query: int, strip
     """Order references roughly by how far they lie beyond any lane's k-th. Only speed rests on the order."""
     n_tiles = space.n_groups - space.first_reference
     clear(work, 0)
-    for at in range(n_tiles):
+    for at in rolled(n_tiles):
         if offer(work, 0, load_tile(parent.tiles, (strip + at) * TILE), lane_numbers()):
             tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0, 0))
     tighten(work, 0, query, space.k, Bound(0.0, 0.0, 0.0, 0))
     kth = kth_distance(work, 0, space.k)
     # A float's leading bits are its logarithm: four buckets to a doubling, up to the largest margin.
     widest = kth * 0
-    for at in range(n_tiles):
+    for at in rolled(n_tiles):
         tile = load_tile(parent.tiles, (strip + at) * TILE)
         store(work.distance, at * TILE, tile)
         margins = maximum(least_across(tile - kth), 0)
         store(work.carry, at * LANES, as_bits(margins))
         widest = maximum(widest, where(margins <= FAR / 2, margins, 0))
     lowest = (np.float32(highest_lane(work, widest)).view(np.int32) >> 21) - (N_BUCKETS - 2)
-    for bucket in range(N_BUCKETS + 1):
+    for bucket in rolled(N_BUCKETS + 1):
         work.buckets[bucket] = 0
     for entry in range(n_tiles * LANES):
         work.carry[entry] = bucket = min(max((work.carry[entry] >> 21) - lowest, 0), N_BUCKETS - 1)
         work.buckets[bucket + 1] += 1
-    for bucket in range(N_BUCKETS):
+    for bucket in rolled(N_BUCKETS):
         work.buckets[bucket + 1] += work.buckets[bucket]
     for entry in range(n_tiles * LANES):
         to = strip * LANES + work.buckets[work.carry[entry]]
@@ -163,7 +164,7 @@ def _bound_flips(
 ) -> Bound:
     n_inexact, largest, grain = packing.n_inexact, packing.largest, packing.grain
     growth = drop = least(zero_tile())
-    for index in range(batch.starts[subset], batch.starts[subset + 1]):
+    for index in rolled(batch.starts[subset], batch.starts[subset + 1]):
         column = batch.flips[index]
         n_inexact += not space.exact[column]
         grain = min(grain, space.grain[column])

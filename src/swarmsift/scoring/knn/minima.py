@@ -21,6 +21,7 @@ from swarmsift.scoring.knn.tiles import Cohort, bound_of, fetch, look_again_and_
 from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import LANES, TILE, as_bits, as_floats, lane_bits, least, load, load_tile, store
+from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import least_across
 
 
@@ -31,13 +32,13 @@ def predict_by_minima(
     # The groups of a band hand on what they measure to the inboxes of those after them.
     band = band_end = first
     n_members = cohort.packing.n_members
-    for query in range(first, last):
+    for query in rolled(first, last):
         if query == band_end:
             band, band_end = query, min(last, query + work.n_inboxes // n_members + 1)
-            for inbox in range((band_end - band - 1) * n_members):
+            for inbox in rolled((band_end - band - 1) * n_members):
                 clear(work, inbox + 1)
         measure_ahead(space, work, cohort, query, first, last)
-        for member in range(n_members):
+        for member in rolled(n_members):
             # Group g's inbox is this number plus g.
             inboxes, known_from = member * (band_end - band - 1) - band, query
             if query > band and is_open(work, inboxes + query):
@@ -70,7 +71,7 @@ def _first_look(
         last = query if last == known_from else last
         first, last = next_stretch(space, query, last, known_from if last < known_from else space.n_groups)
         at, end, is_due = fetch(space, work, cohort, member, query, first, last), work.end[0], False
-        for reference in range(first, last):
+        for reference in rolled(first, last):
             tile = as_bits(load_tile(work.tiles, at + (reference - first) * TILE))
             store(work.distance, end * LANES, as_floats(least(tile)))
             work.reference[end] = reference
@@ -78,7 +79,7 @@ def _first_look(
             if query < reference < band_end:
                 is_due |= offer_group(work, inboxes + reference, as_floats(least_across(tile)), query)
         work.end[0] = end
-        for reference in range(max(first, query + 1), min(last, band_end) * is_due):
+        for reference in rolled(max(first, query + 1), min(last, band_end) * is_due):
             if work.end[inboxes + reference] >= work.due[inboxes + reference]:
                 tighten(work, inboxes + reference, reference, space.k, bound_of(space, cohort, member))
                 close_if_full(work, inboxes + reference)

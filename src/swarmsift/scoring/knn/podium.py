@@ -26,6 +26,7 @@ from swarmsift.scoring.lanes import (
     spread,
     store,
 )
+from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import N_LEAST, keep_least, transpose
 
 # More slots would leave too little of a distance, and ranking minima is then as quick.
@@ -50,17 +51,17 @@ def predict_by_podiums(
     ballot: Ballot,
 ) -> int:
     """Returns how many groups needed the second look after all."""
-    for at in range(0, n_query_groups * _PODIUM, LANES):
+    for at in rolled(0, n_query_groups * _PODIUM, LANES):
         store(work.podium, at, UNSET)
     n_unclear, leading = 0, ~work.slot_mask
-    for query in range(n_query_groups):
+    for query in rolled(n_query_groups):
         if member == 0:
             measure_ahead(space, work, cohort, query, 0, n_query_groups)
         last = max(query, space.first_reference)
         while last < space.n_groups:
             first, last = next_stretch(space, query, last, space.n_groups)
             at = fetch(space, work, cohort, member, query, first, last) - first * TILE
-            for reference in range(first, last):
+            for reference in rolled(first, last):
                 tile = as_bits(load_tile(work.tiles, at + reference * TILE)) & leading
                 keep_least(work.podium, query * _PODIUM, tile | spread(work.slots, reference * LANES))
                 if query < reference < n_query_groups:
@@ -94,7 +95,7 @@ def _hit_all(space: Space, work: Workspace, query: int) -> int:
     n_hits, last = 0, space.first_reference
     while last < space.n_groups:
         first, last = next_stretch(space, query, last, space.n_groups)
-        for reference in range(first, last):
+        for reference in rolled(first, last):
             work.hits[n_hits] = reference
             n_hits += 1
     return n_hits

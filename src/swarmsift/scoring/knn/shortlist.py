@@ -8,6 +8,7 @@ from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import FAR, Bound, doubt
 from swarmsift.scoring.knn.workspace import RUN, Workspace
 from swarmsift.scoring.lanes import LANES, as_bits, as_floats, lane_bits, least, load, maximum, minimum, store
+from swarmsift.scoring.loops import rolled
 
 # The bits of float32 infinity.
 UNSET = 0x7F800000
@@ -20,7 +21,7 @@ def clear(work: Workspace, shortlist: int) -> None:
     work.end[shortlist] = work.ranked[shortlist] = work.start[shortlist]
     work.due[shortlist] = work.start[shortlist] + _PATIENCE
     store(work.limit, shortlist * LANES, FAR)
-    for rank in range(work.depth):
+    for rank in rolled(work.depth):
         store(work.best, (shortlist * work.depth + rank) * LANES, UNSET)
 
 
@@ -51,7 +52,7 @@ def take_inbox(work: Workspace, inbox: int) -> None:
     """Start the shortlist of the group at hand from the candidates that earlier groups found."""
     start, limit = work.start[inbox], load(work.limit, inbox * LANES)
     store(work.limit, 0, limit)
-    for rank in range(work.depth):
+    for rank in rolled(work.depth):
         store(work.best, rank * LANES, load(work.best, (inbox * work.depth + rank) * LANES))
     work.ranked[0] = _sift(work, start, work.ranked[inbox], 0, limit)
     work.end[0] = _sift(work, work.ranked[inbox], work.end[inbox], work.ranked[0], limit)
@@ -94,7 +95,7 @@ def tighten(work: Workspace, shortlist: int, group: int, k: int, bound: Bound) -
 def lower_limit(work: Workspace, shortlist: int, group: int, k: int, bound: Bound) -> Any:
     """Rank the new entries, and return the limits that follow."""
     first, last = work.ranked[shortlist], work.end[shortlist]
-    for rank in range(0, work.depth, RUN):
+    for rank in rolled(0, work.depth, RUN):
         _rank(work, (shortlist * work.depth + rank) * LANES, first, last, rank > 0, rank + RUN < work.depth)
     kth = kth_distance(work, shortlist, k)
     limit = minimum(load(work.limit, shortlist * LANES), kth + doubt(work, bound, group, kth))

@@ -12,6 +12,7 @@ from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.vote import Ballot, vote
 from swarmsift.scoring.knn.workspace import AHEAD, Workspace, place_of
 from swarmsift.scoring.lanes import LANES, TILE, lane_bits, load, load_tile, row_of, store
+from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import transpose
 
 # What is kept of a cohort's tiles: those just measured, those of the next few groups, or all.
@@ -52,9 +53,9 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
     if cohort.keeps == STRETCH or (query - first) % AHEAD:
         return
     everyone, room = (1 << cohort.packing.n_members) - 1, _room(space, work, cohort)
-    for start in range(max(query, space.first_reference), space.n_groups, STRETCH_GROUPS):
+    for start in rolled(max(query, space.first_reference), space.n_groups, STRETCH_GROUPS):
         end = min(start + STRETCH_GROUPS, space.n_groups)
-        for own in range(query, min(query + AHEAD, last)):
+        for own in rolled(query, min(query + AHEAD, last)):
             stop = max(start, own)
             while stop < end:
                 begin, stop = next_stretch(space, own, stop, end)
@@ -93,7 +94,7 @@ def look_again_and_vote(
     The groups from ``known_from`` up to the query's own measured their tiles with it, the other way round.
     """
     limit, end, start = load(work.limit, 0), 0, member * _room(space, work, cohort)
-    for index in range(n_hits):
+    for index in rolled(n_hits):
         reference = work.hits[index]
         is_mirrored = known_from <= reference < query
         if is_mirrored and cohort.keeps == TRIANGLE:

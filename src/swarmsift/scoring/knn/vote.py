@@ -11,6 +11,7 @@ from swarmsift.scoring.knn.shortlist import kth_distance
 from swarmsift.scoring.knn.space import MISMATCH, Space
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import LANES, fma, lane_bits, load, maximum, minimum, store, where
+from swarmsift.scoring.loops import rolled
 
 
 class Ballot(NamedTuple):
@@ -52,16 +53,16 @@ def vote(
 def vote_podium(space: Space, work: Workspace, group: int, podium: int, subset: int, ballot: Ballot) -> None:
     """Write the predictions of a group whose first k keys, from ``podium`` on, are its neighbours."""
     if len(ballot.labels):
-        for code in range(space.n_classes):
+        for code in rolled(space.n_classes):
             store(work.votes, code * LANES, 0)
-        for at in range(podium, podium + space.k * LANES, LANES):
+        for at in rolled(podium, podium + space.k * LANES, LANES):
             for lane in range(LANES):
                 slot = work.podium[at + lane] & work.slot_mask
                 work.votes[space.label[slot] * LANES + lane] += space.copies[slot]
         _elect(work, space.n_classes)
     else:
         for lane in range(LANES):
-            for rank in range(space.k):
+            for rank in rolled(space.k):
                 work.candidate[rank] = work.podium[podium + rank * LANES + lane] & work.slot_mask
             _tally(space, work, lane, space.k)
     _publish(space, work, group, subset, ballot)
@@ -76,9 +77,9 @@ def _publish(space: Space, work: Workspace, group: int, subset: int, ballot: Bal
         return
     for lane in range(n_lanes):
         total = 0.0
-        for code in range(space.n_classes):
+        for code in rolled(space.n_classes):
             total += work.votes[code * LANES + lane]
-        for code in range(space.n_classes):
+        for code in rolled(space.n_classes):
             ballot.shares[subset, first + lane, code] = work.votes[code * LANES + lane] / total
         if not space.n_classes:
             ballot.shares[subset, first + lane, 0] = work.mean[lane]
@@ -96,7 +97,7 @@ def _count_votes(space: Space, work: Workspace, only_winner: bool) -> int:
         store(work.votes, 0, everyone - later)
         store(work.votes, LANES, later)
     else:
-        for code in range(space.n_classes):
+        for code in rolled(space.n_classes):
             store(work.votes, code * LANES, 0)
         for entry in range(work.end[0]):
             at = space.label[work.reference[entry]] * LANES
@@ -118,7 +119,7 @@ def _votes_of(space: Space, work: Workspace, entry: int) -> Any:
 def _elect(work: Workspace, n_classes: int) -> tuple[Any, Any, Any]:
     total = lead = load(work.votes, 0)
     winner = second = lead * 0
-    for code in range(1, n_classes):
+    for code in rolled(1, n_classes):
         votes = load(work.votes, code * LANES)
         winner = where(votes > lead, code, winner)
         second = maximum(second, minimum(lead, votes))
@@ -156,7 +157,7 @@ def _settle(
 def _are_interchangeable(space: Space, work: Workspace, lane: int, count: int) -> bool:
     """Whether exactly k vote, and the candidates that are not sure are all of one class."""
     lowest, highest = space.n_classes, 0
-    for index in range(count):
+    for index in rolled(count):
         if work.candidate_distance[index] >= work.sure[lane]:
             label = space.label[work.candidate[index]]
             lowest, highest = min(lowest, label), max(highest, label)
@@ -166,10 +167,10 @@ def _are_interchangeable(space: Space, work: Workspace, lane: int, count: int) -
 @inlined
 def _tally(space: Space, work: Workspace, lane: int, count: int) -> None:
     """Count the votes of one lane's neighbours, which are the first candidates."""
-    for code in range(space.n_classes):
+    for code in rolled(space.n_classes):
         work.votes[code * LANES + lane] = 0
     coarse = fine = n_voters = 0.0
-    for index in range(count):
+    for index in rolled(count):
         slot = work.candidate[index]
         work.votes[space.label[slot] * LANES + lane] += space.copies[slot]
         n_voters += space.copies[slot]
@@ -186,16 +187,16 @@ def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_co
     """
     _measure_exactly(space, work, query, count, n_columns)
     smallest, smallest_turn = work.smallest, work.smallest_turn
-    for rank in range(space.k):
+    for rank in rolled(space.k):
         smallest[rank] = np.inf
-    for index in range(count):
+    for index in rolled(count):
         rank, distance, turn = space.k, work.candidate_distance[index], _turn(space, work.candidate[index])
         while rank > 0 and (distance, turn) < (smallest[rank - 1], smallest_turn[rank - 1]):
             smallest[rank], smallest_turn[rank] = smallest[rank - 1], smallest_turn[rank - 1]
             rank -= 1
         smallest[rank], smallest_turn[rank] = distance, turn
     kth, last_turn, kept = smallest[space.k - 1], smallest_turn[space.k - 1], 0
-    for index in range(count):
+    for index in rolled(count):
         slot, distance = work.candidate[index], work.candidate_distance[index]
         work.candidate[kept] = slot
         is_early = space.ties_vote | (_turn(space, slot) <= last_turn)
@@ -213,12 +214,12 @@ def _turn(space: Space, slot: int) -> int:
 def _measure_exactly(space: Space, work: Workspace, query: int, count: int, n_columns: int) -> None:
     """Replace the distances of the candidates that are not sure by the true ones, and the others by -1."""
     n_open, distances = 0, work.candidate_distance
-    for index in range(count):
+    for index in rolled(count):
         work.unsure[n_open], work.cell[n_open] = index, space.row[work.candidate[index]] * space.row_length
         is_open = distances[index] >= work.sure[query % LANES]
         distances[index], n_open = is_open - 1, n_open + is_open
     # A column at a time, so that the rows are fetched from memory side by side.
-    for position in range(n_columns):
+    for position in rolled(n_columns):
         column, is_coded = (
             space.source[work.columns[position]],
             space.kind[work.columns[position]] == MISMATCH,
