@@ -3,11 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy import float32 as single
 
 from swarmsift.search.batches import Mask, Scores
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.variation import uniform
 from swarmsift.search.strategy import count, number
+
+# NumPy multiplies by an array sooner than by a number, which it has to convert first.
+_HALF = np.array(0.5, single)
 
 
 class Swarm:
@@ -27,12 +32,24 @@ class Swarm:
     def land(self, positions: np.ndarray, scores: Scores) -> None:
         """Take the new positions. Only a strictly higher score replaces p or g."""
         self.x, self.scores = positions, scores
-        if len(better := (scores > self.p_scores).nonzero()[0]):
-            self.p[better], self.p_scores[better] = positions.take(better, 0), scores[better]
         self.stalls += 1
-        if scores[scores.argmax()] > self.g_score:
+        if _keep_bests(positions, scores, self.p, self.p_scores) > self.g_score:
             self.lead_from_positions()
             self.stalls = 0
+
+
+@compiled
+def _keep_bests(x: np.ndarray, scores: Scores, p: np.ndarray, p_scores: Scores) -> float:
+    """Returns the highest of `scores`."""
+    top = -np.inf
+    for particle in range(len(x)):
+        if scores[particle] > top:
+            top = scores[particle]
+        if scores[particle] > p_scores[particle]:
+            p_scores[particle] = scores[particle]
+            for bit in range(x.shape[1]):
+                p[particle, bit] = x[particle, bit]
+    return top
 
 
 @dataclass(kw_only=True)
@@ -48,16 +65,9 @@ class VelocityStrategy(PopulationStrategy):
     def accelerate(
         self, v: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """v <- clip(w v + c1 U (p - x) + c2 U (g - x)), in place."""
-        if self.inertia != 1:
-            v *= self.inertia
-        x = x.astype(np.float32, copy=False)
-        for best, weight in ((p, self.cognitive), (g, self.social)):
-            pull = uniform(v.shape, rng)
-            pull *= best.astype(np.float32, copy=False) - x
-            pull *= weight
-            v += pull
-        v.clip(-self.max_velocity, self.max_velocity, out=v)
+        """v <- clip(w v + c1 U (p - x) + c2 U (g - x)), in place. `g` is one best, or one for each particle."""
+        settings = self.inertia, self.cognitive, self.social, self.max_velocity
+        _accelerate(v, x, p, g[None] if g.ndim == 1 else g, uniform((2, *v.shape), rng), *settings)
 
     def fly(self, swarm: Swarm, rng: np.random.Generator) -> Mask:
         """One step of binary PSO: the masks to score next."""
@@ -65,9 +75,35 @@ class VelocityStrategy(PopulationStrategy):
         return sample_bits(swarm.v, rng)
 
 
+@compiled
+def _accelerate(
+    v: np.ndarray,
+    x: np.ndarray,
+    p: np.ndarray,
+    g: np.ndarray,
+    draws: np.ndarray,
+    inertia: float,
+    cognitive: float,
+    social: float,
+    max_velocity: float,
+) -> None:
+    w, c1, c2, most = single(inertia), single(cognitive), single(social), single(max_velocity)
+    for particle in range(len(v)):
+        leader = particle if len(g) > 1 else 0
+        for bit in range(v.shape[1]):
+            here = single(x[particle, bit])
+            speed = w * v[particle, bit]
+            speed += draws[0, particle, bit] * (single(p[particle, bit]) - here) * c1
+            speed += draws[1, particle, bit] * (single(g[leader, bit]) - here) * c2
+            v[particle, bit] = most if speed > most else -most if speed < -most else speed
+
+
 def sample_bits(velocities: np.ndarray, rng: np.random.Generator) -> Mask:
     """Set each bit with probability 1 / (1 + exp(-v)), written with tanh, which cannot overflow."""
-    return 2 * uniform(velocities.shape, rng) - 1 < np.tanh(velocities * 0.5)
+    draws, leanings = uniform(velocities.shape, rng), velocities * _HALF
+    draws -= _HALF
+    draws += draws
+    return draws < np.tanh(leanings, leanings)
 
 
 def real_positions(masks: Mask, threshold: float, rng: np.random.Generator) -> np.ndarray:
@@ -76,9 +112,11 @@ def real_positions(masks: Mask, threshold: float, rng: np.random.Generator) -> n
     return np.where(masks, 1 - draws * (1 - threshold), draws * threshold)
 
 
-def follow_repairs(positions: np.ndarray, masks: Mask, threshold: float) -> np.ndarray:
+@compiled
+def follow_repairs(positions: np.ndarray, masks: Mask, threshold: float) -> None:
     """Move the coordinates that the constraints overruled to the middle of their side, in place."""
-    overruled = (positions > threshold) != masks
-    if np.count_nonzero(overruled):
-        positions[overruled] = (threshold + masks[overruled]) / 2
-    return positions
+    unset, set_ = single(threshold / 2), single((threshold + 1) / 2)
+    for particle in range(len(positions)):
+        for bit in range(positions.shape[1]):
+            place, is_set = positions[particle, bit], masks[particle, bit]
+            positions[particle, bit] = place if (place > single(threshold)) == is_set else set_ if is_set else unset

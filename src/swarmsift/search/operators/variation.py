@@ -5,9 +5,7 @@ import math
 import numpy as np
 
 from swarmsift.search.batches import Indices, Mask
-
-# From this many bits on, partitioning row by row is quicker than sorting all rows.
-_WIDE = 200
+from swarmsift.search.compiled import compiled
 
 
 def round_half_up(value: float) -> int:
@@ -16,22 +14,32 @@ def round_half_up(value: float) -> int:
 
 def uniform(shape: int | tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     """Draws on [0, 1) in single precision, which halves the time and memory of wide swarms."""
-    return rng.random(shape, dtype=np.float32)
+    return rng.random(shape, np.float32)
 
 
-def pick(pools: Mask, counts: Indices | list[int], rng: np.random.Generator) -> Mask:
-    """For each row, `counts` random bits of its pool, or all of a smaller pool. No count may exceed a row."""
-    n_rows, n_bits = pools.shape
-    keys = rng.random(pools.shape)
-    np.maximum(keys, ~pools, out=keys)
-    ranked = np.empty((n_rows, n_bits + 1))
-    ranked[:, :-1], ranked[:, -1] = keys, 1.0
-    if n_bits < _WIDE:
-        ranked.sort()
-    else:
-        for row, count in zip(ranked, counts, strict=True):
-            row.partition(count)
-    return keys < ranked[np.arange(n_rows), counts][:, None]
+def pick(pools: Mask, counts: Indices, rng: np.random.Generator) -> Mask:
+    """For each row, `counts` random bits of its pool, or all of a smaller pool."""
+    picked = np.empty(pools.shape, bool)
+    _pick_lowest(rng.random(pools.shape), pools, counts, picked)
+    return picked
+
+
+@compiled
+def _pick_lowest(draws: np.ndarray, pools: Mask, counts: Indices, picked: Mask) -> None:
+    """Bisects for the bar that so many draws lie under, which is quicker than ranking them."""
+    for row in range(len(draws)):
+        bar, step = 0.0, 1.0
+        for _ in range(54):  # a draw has 53 binary digits
+            under = 0
+            for bit in range(draws.shape[1]):
+                under += pools[row, bit] & (draws[row, bit] < bar + step)
+            if under <= counts[row]:
+                bar += step
+            if under == counts[row] or bar == 1:
+                break
+            step /= 2
+        for bit in range(draws.shape[1]):
+            picked[row, bit] = pools[row, bit] & (draws[row, bit] < bar)
 
 
 def of_sizes(sizes: Indices, n_bits: int, rng: np.random.Generator) -> Mask:

@@ -6,10 +6,15 @@ from typing import ClassVar
 
 import numpy as np
 
+from swarmsift.search.batches import Indices, Mask, Scores
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.variation import pick
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, count, number, share
+
+# What the rows of an iteration's draws decide.
+_PITCH, _OWN_WALK, _BEST_WALK, _PULSE, _CHANCE = range(5)
 
 
 @dataclass(kw_only=True)
@@ -41,59 +46,83 @@ class Bat(PopulationStrategy):
         size, n_bits = self.swarm_size, space.n_bits
         fastest = self.max_velocity or max(1, n_bits // 3)
         loudest = max(self.min_loudness, self.max_loudness or math.ceil(n_bits / 5))
-        longest, band = min(loudest, n_bits), self.max_frequency - self.min_frequency
-        # Lists and loops, since on five bats they are quicker than calls to NumPy.
-        velocities, loudness, pulse = [1] * size, [float(loudest)] * size, [self.pulse_rate] * size
-        mean_loudness = _mean(loudness)
-        # The bits that may flip: a row for each bat's flight, for its own walk, and for its walk from g.
-        pools = np.ones((3 * size, n_bits), dtype=bool)
-        apart = pools[:size]
+        band = float(self.min_frequency), float(self.max_frequency)
+        walk_lengths = float(self.min_loudness), float(min(loudest, n_bits))
+        velocities, loudness = np.ones(size, np.intp), np.full(size, float(loudest))
+        pulse, mean_loudness = np.full(size, float(self.pulse_rate)), float(loudness.sum()) / size
+        # The bits that may flip, and how many do: for each bat's flight, its own walk, and its walk from g.
+        pools, counts = np.ones((3 * size, n_bits), dtype=bool), np.empty(3 * size, np.intp)
         masks, scores = yield self.first_masks(size, n_bits, rng)
         x, g, g_score = masks.copy(), masks[scores.argmax()].copy(), scores.max()
-        g_size = int(g.sum())
         for t, _ in enumerate(space.iterations(self.iterations, 250), start=1):
-            pitches, own_walks, best_walks, pulses, chances = rng.random((5, size)).tolist()
-            np.not_equal(x, g, apart)
-            sizes, distances, counts = np.add.reduce(x, 1).tolist(), np.add.reduce(apart, 1).tolist(), []
-            for bat in range(size):
-                frequency = self.min_frequency + band * pitches[bat]
-                v = velocities[bat] = _whole(velocities[bat] + (g_size - sizes[bat]) * frequency, 1, fastest)
-                if v > distances[bat]:
-                    x[bat], apart[bat], v = g, True, min(v - distances[bat], n_bits)
-                counts.append(v)
-            counts += [
-                _whole(draw * mean_loudness, self.min_loudness, longest) for draw in own_walks + best_walks
-            ]
-            flips = pick(pools, counts, rng)
-            x ^= flips[:size]
-            near_best = [bat for bat in range(size) if pulses[bat] > pulse[bat]]
-            walks = x ^ flips[size:-size], g ^ flips[-size:].take(near_best, 0)
-            masks, scores = yield np.concatenate([x, *walks])
+            draws = rng.random((5, size))
+            _aim(x, g, velocities, draws, *band, fastest, mean_loudness, *walk_lengths, pools, counts)
+            moves = pick(pools, counts, rng)
+            masks, scores = yield moves[: _move(x, g, draws, pulse, moves)]
 
             x = masks[:size].copy()
             if scores[scores.argmax()] <= g_score:
                 continue
-            rows = list(range(size))
+            rows, near_best = list(range(size)), (draws[_PULSE] > pulse).nonzero()[0].tolist()
             for bat in range(size):
                 walk = size + bat
                 if bat in near_best and scores[rival := 2 * size + near_best.index(bat)] > scores[walk]:
                     walk = rival
-                if chances[bat] < loudness[bat] and scores[walk] > g_score:
+                if draws[_CHANCE, bat] < loudness[bat] and scores[walk] > g_score:
                     rows[bat], x[bat] = walk, masks[walk]
                     loudness[bat] = max(self.min_loudness, self.loudness_decay * loudness[bat])
                     pulse[bat] = self.pulse_rate * (1 - math.exp(-self.pulse_growth * t))
-            mean_loudness = _mean(loudness)
-            if scores[leader := rows[scores[rows].argmax()]] > g_score:
-                g, g_score, g_size = masks[leader], scores[leader], int(masks[leader].sum())
+            mean_loudness = float(loudness.sum()) / size
+            if scores[leader := max(rows, key=scores.item)] > g_score:
+                g, g_score = masks[leader], scores[leader]
 
 
-def _mean(values: list[float]) -> float:
-    """Summed by NumPy, since the rounding of `sum` depends on the version of Python."""
-    return float(np.add.reduce(values)) / len(values)
+@compiled
+def _aim(
+    x: Mask,
+    g: Mask,
+    velocities: Indices,
+    draws: np.ndarray,
+    min_frequency: float,
+    max_frequency: float,
+    fastest: int,
+    mean_loudness: float,
+    shortest: float,
+    longest: float,
+    pools: Mask,
+    counts: Indices,
+) -> None:
+    """Update the velocities, land the bats that overshoot on g, and fill `pools` and `counts`."""
+    size, n_bits = x.shape
+    for bat in range(size):
+        shortfall = distance = 0
+        for bit in range(n_bits):
+            pools[bat, bit] = x[bat, bit] != g[bit]
+            distance += pools[bat, bit]
+            shortfall += int(g[bit]) - int(x[bat, bit])
+        frequency = min_frequency + (max_frequency - min_frequency) * draws[_PITCH, bat]
+        speed = np.floor(velocities[bat] + shortfall * frequency + 0.5)
+        counts[bat] = velocities[bat] = int(min(max(speed, 1), fastest))
+        if counts[bat] > distance:
+            counts[bat] -= distance
+            for bit in range(n_bits):
+                x[bat, bit], pools[bat, bit] = g[bit], True
+        for walk in range(_OWN_WALK, _BEST_WALK + 1):
+            length = np.floor(draws[walk, bat] * mean_loudness + 0.5)
+            counts[walk * size + bat] = int(min(max(length, shortest), longest))
 
 
-def _whole(value: float, low: float, high: float) -> int:
-    """Round halves up, then clip."""
-    whole: float = math.floor(value + 0.5)
-    whole = low if whole < low else whole
-    return int(high if whole > high else whole)
+@compiled
+def _move(x: Mask, g: Mask, draws: np.ndarray, pulse: Scores, moves: Mask) -> int:
+    """Turn flips into masks, and count them. Only a bat that draws above its pulse rate walks from g."""
+    size, n_bits = x.shape
+    count = 2 * size
+    for bat in range(size):
+        for bit in range(n_bits):
+            moves[bat, bit] ^= x[bat, bit]
+            moves[size + bat, bit] ^= moves[bat, bit]
+        if draws[_PULSE, bat] > pulse[bat]:
+            for bit in range(n_bits):
+                moves[count, bit] = moves[2 * size + bat, bit] ^ g[bit]
+            count += 1
+    return count

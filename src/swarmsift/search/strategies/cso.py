@@ -37,4 +37,5 @@ class CSO(PopulationStrategy):
             )
             moved = (moved + step).clip(0, 1)
             masks, scores[losers] = yield moved > 0.5
-            z[losers] = follow_repairs(moved, masks, 0.5)
+            follow_repairs(moved, masks, 0.5)
+            z[losers] = moved

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmsift.search.batches import Mask, Scores
+from swarmsift.search.batches import Indices, Mask, Scores
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
-from swarmsift.search.operators.variation import cross, mutate
+from swarmsift.search.operators.variation import uniform
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, count, share
 
@@ -27,38 +28,61 @@ class Genetic(PopulationStrategy):
 
     def random_masks(self, size: int, n_bits: int, rng: np.random.Generator) -> Mask:
         masks = np.zeros((size, n_bits), dtype=bool)
-        for mask, draws in zip(masks, rng.integers(1, n_bits + 1, size), strict=True):
-            mask[rng.integers(n_bits, size=draws)] = True
+        owners = np.arange(size).repeat(rng.integers(1, n_bits + 1, size))
+        masks[owners, rng.integers(n_bits, size=len(owners))] = True
         return masks
 
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         size, n_bits = self.population_size, space.n_bits
         n_pairs = (size - 1) // 2
-        positions = np.arange(n_bits)
         masks, scores = yield self.first_masks(size, n_bits, rng)
         for _ in space.iterations(self.iterations, 20):
-            elite = scores.argmax()
-            if len(tied := (scores == scores[elite]).nonzero()[0]) == size:
+            if scores[scores.argmin()] == scores[scores.argmax()]:
                 return
-            if len(tied) > 1:
-                elite = tied[space.limits.sizes(masks.take(tied, 0)).argmin()]
-            draws = rng.random((5, n_pairs))
+            draws, luck = rng.random((5, n_pairs)), uniform((2 * n_pairs, n_bits), rng)
+            offspring = np.empty((2 + 2 * n_pairs, n_bits), dtype=bool)
+            offspring[:2] = masks[_smallest_of_best(masks, scores, space.limits.widths)]
             wheel = roulette_weights(scores).cumsum()
-            mothers, fathers = wheel.searchsorted(draws[:2] * wheel[-1], side="right").tolist()
-            places, chances, flips = draws[2:].tolist()
-            cuts = [
-                int(1 + place * (n_bits - 1)) if chance < self.crossover else 0
-                for place, chance in zip(places, chances, strict=True)
-            ]
-            heads = positions < np.array(cuts)[:, None]
-            children = mutate(
-                cross(masks.take(mothers, 0), masks.take(fathers, 0), heads), self.mutation, rng
-            )
-            for pair in range(n_pairs):
-                if mothers[pair] == fathers[pair]:  # one flip in one copy, and nothing else
-                    children[pair::n_pairs] = masks[mothers[pair]]
-                    children[pair, int(flips[pair] * n_bits)] ^= True
-            masks, scores = yield np.concatenate([masks.take([elite, elite], 0), children[: size - 2]])
+            parents = wheel.searchsorted(draws[:2] * wheel[-1], "right")
+            _breed(masks, parents, draws[2:], self.crossover, luck, self.mutation, offspring[2:])
+            masks, scores = yield offspring[:size]
+
+
+@compiled
+def _smallest_of_best(masks: Mask, scores: Scores, widths: np.ndarray) -> int:
+    elite, least = 0, np.inf
+    for row in range(len(masks)):
+        if scores[row] >= scores[elite]:
+            size = 0
+            for bit in range(len(widths)):
+                size += widths[bit] * masks[row, bit]
+            if scores[row] > scores[elite] or size < least:
+                elite, least = row, size
+    return elite
+
+
+@compiled
+def _breed(
+    masks: Mask,
+    parents: Indices,
+    draws: np.ndarray,
+    crossover: float,
+    luck: np.ndarray,
+    mutation: float,
+    children: Mask,
+) -> None:
+    """First children, then second. A pair draws the place of its cut, its chance to cross, and a bit."""
+    n_pairs, n_bits = parents.shape[1], masks.shape[1]
+    for child in range(2 * n_pairs):
+        side, pair = child // n_pairs, child % n_pairs
+        own, other = parents[side, pair], parents[1 - side, pair]
+        cut = int(1 + draws[0, pair] * (n_bits - 1)) if draws[1, pair] < crossover else 0
+        rate = np.float32(mutation if own != other else 0)
+        for bit in range(n_bits):
+            inherited = masks[other, bit] if bit < cut else masks[own, bit]
+            children[child, bit] = inherited ^ (luck[child, bit] < rate)
+        if own == other and side == 0:  # one flip in one copy, and nothing else
+            children[child, int(draws[2, pair] * n_bits)] ^= True
 
 
 def roulette_weights(scores: Scores) -> Scores:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmsift.search.batches import Mask
+from swarmsift.search.batches import Mask, Scores
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.swarm import VelocityStrategy, follow_repairs, real_positions
 from swarmsift.search.operators.variation import of_sizes, uniform
 from swarmsift.search.space import Space
@@ -36,16 +37,38 @@ class PSO42(VelocityStrategy):
         masks, scores = yield self.first_masks(self.swarm_size, space.n_bits, rng)
         z = real_positions(masks, self.threshold, rng)
         v = self.max_velocity * (2 * uniform(z.shape, rng) - 1)
-        p, merits = z.copy(), list(zip(scores.tolist(), (-space.limits.sizes(masks)).tolist(), strict=True))
-        leader = merits.index(max(merits))
+        p, p_scores, p_sizes = z.copy(), scores.copy(), space.limits.sizes(masks)
+        leader = np.lexsort((p_sizes, -p_scores))[0]
         for _ in space.iterations(self.iterations, 100):
             self.accelerate(v, z, p, p[leader], rng)
-            z = (z + v).clip(0, 1)
-            masks, scores = yield z > self.threshold
-            sizes = space.limits.sizes(masks)
+            masks = np.empty(z.shape, dtype=bool)
+            _advance(z, v, self.threshold, masks)
+            masks, scores = yield masks
             follow_repairs(z, masks, self.threshold)
-            for particle, merit in enumerate(zip(scores.tolist(), (-sizes).tolist(), strict=True)):
-                if merit > merits[particle]:
-                    if merit > merits[leader]:
-                        leader = particle
-                    p[particle], merits[particle] = z[particle], merit
+            leader = _keep_bests(z, scores, space.limits.sizes(masks), p, p_scores, p_sizes, leader)
+
+
+@compiled
+def _advance(z: np.ndarray, v: np.ndarray, threshold: float, masks: Mask) -> None:
+    zero, one = np.float32(0), np.float32(1)
+    for particle in range(len(z)):
+        for bit in range(z.shape[1]):
+            place = z[particle, bit] + v[particle, bit]
+            z[particle, bit] = place = zero if place < zero else one if place > one else place
+            masks[particle, bit] = place > np.float32(threshold)
+
+
+@compiled
+def _keep_bests(
+    z: np.ndarray, scores: Scores, sizes: np.ndarray, p: np.ndarray, p_scores: Scores, p_sizes: np.ndarray, leader: int
+) -> int:
+    """Returns the particle whose best is now the swarm's."""
+    for particle in range(len(z)):
+        merit = scores[particle], -sizes[particle]
+        if merit > (p_scores[particle], -p_sizes[particle]):
+            if merit > (p_scores[leader], -p_sizes[leader]):
+                leader = particle
+            p_scores[particle], p_sizes[particle] = scores[particle], sizes[particle]
+            for bit in range(z.shape[1]):
+                p[particle, bit] = z[particle, bit]
+    return leader

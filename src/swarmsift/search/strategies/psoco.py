@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from swarmsift.search.batches import Mask, Probe, Scores
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.swarm import Swarm
-from swarmsift.search.operators.variation import round_half_up, splice
+from swarmsift.search.operators.variation import round_half_up
 from swarmsift.search.rfv import leave_one_out, relevant
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, count, share
@@ -39,8 +39,6 @@ class PSOCO1(PopulationStrategy):
         size, n_bits = self.swarm_size, space.n_bits
         rfv = yield from self._relevant_features(space)
         width = max(1, round_half_up(self.window * n_bits))
-        margin = np.zeros(n_bits - width, dtype=bool)
-        all_windows = sliding_window_view(np.r_[margin, np.ones(width, dtype=bool), margin], n_bits)
         donors = np.empty((3 if self.follows_bests else 1, size, n_bits), dtype=bool)
         donors[0] = rfv
         first_moves = np.arange(size) * len(donors)
@@ -50,11 +48,13 @@ class PSOCO1(PopulationStrategy):
         for _ in space.iterations(self.iterations, 20):
             if self.follows_bests:
                 donors[1], donors[2] = swarm.p, swarm.g_as_seen
-            starts = (rng.random(size) * len(all_windows)).astype(np.intp)
-            moves = splice(swarm.x, donors, all_windows[starts])
-            moves, scores = yield moves.swapaxes(0, 1).reshape(-1, n_bits)
-            taken = first_moves + scores.reshape(size, -1).argmax(axis=1)
-            swarm.land(moves.take(taken, 0), scores[taken])
+            moves = np.empty((size * len(donors), n_bits), dtype=bool)
+            _splice_windows(swarm.x, donors, rng.random(size), width, moves)
+            moves, scores = yield moves
+            if self.follows_bests:
+                taken = first_moves + scores.reshape(size, -1).argmax(axis=1)
+                moves, scores = moves.take(taken, 0), scores[taken]
+            swarm.land(moves, scores)
             swarm.note(space.details)
 
     def _relevant_features(self, space: Space) -> Steps:
@@ -79,6 +79,20 @@ class PSOCO2(PSOCO1):
     """
 
     follows_bests: ClassVar[bool] = False
+
+
+@compiled
+def _splice_windows(x: Mask, donors: Mask, draws: np.ndarray, width: int, moves: Mask) -> None:
+    """Particle by particle, one move for each donor: the position with a random window of the donor's."""
+    n_donors, size, n_bits = donors.shape
+    for particle in range(size):
+        start = n_bits - width - int(draws[particle] * (n_bits - width + 1))
+        for donor in range(n_donors):
+            move = particle * n_donors + donor
+            for bit in range(n_bits):
+                moves[move, bit] = x[particle, bit]
+            for bit in range(start, start + width):
+                moves[move, bit] = donors[donor, particle, bit]
 
 
 class _OrderedSwarm(Swarm):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.swarm import Swarm, follow_repairs, real_positions
 from swarmsift.search.operators.variation import uniform
@@ -29,8 +30,23 @@ class QuantumPSO(PopulationStrategy):
         swarm = Swarm(real_positions(masks, 0.5, rng), scores)
         for progress in space.iterations(self.iterations, 50):
             beta = self.start_beta + progress * (self.end_beta - self.start_beta)
-            phi, u, sign = uniform((3, *masks.shape), rng)
-            spread = beta * np.abs(swarm.p.sum(axis=0) / self.swarm_size - swarm.x) * np.log(1 - u)
-            z = (swarm.g + (1 - phi) * (swarm.p - swarm.g) + np.copysign(spread, sign - 0.5)).clip(0, 1)
+            draws = uniform((3, *masks.shape), rng)
+            z = np.log(1 - draws[1])
+            _scatter(z, swarm.x, swarm.p, swarm.g, np.add.reduce(swarm.p), beta, draws)
             masks, scores = yield z > 0.5
-            swarm.land(follow_repairs(z, masks, 0.5), scores)
+            follow_repairs(z, masks, 0.5)
+            swarm.land(z, scores)
+
+
+@compiled
+def _scatter(
+    z: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, p_sum: np.ndarray, beta: float, draws: np.ndarray
+) -> None:
+    """z <- clip(g + (1 - phi) (p - g) +- beta |mean(p) - x| z). The first draws are phi, the last the sign."""
+    zero, one, size = np.float32(0), np.float32(1), np.float32(len(z))
+    for particle in range(len(z)):
+        for bit in range(len(g)):
+            spread = abs(np.float32(beta) * (p_sum[bit] / size - x[particle, bit]) * z[particle, bit])
+            place = g[bit] + (one - draws[0, particle, bit]) * (p[particle, bit] - g[bit])
+            place += spread if draws[2, particle, bit] >= 0.5 else -spread
+            z[particle, bit] = zero if place < zero else one if place > one else place
