@@ -110,7 +110,7 @@ def test_impossible_settings_name_their_cause_in_one_line(settings, cause):
 def test_flips_and_masks_have_the_same_keys_and_sizes(n_bits):
     rng = np.random.default_rng(n_bits)
     for widths in (np.ones(n_bits, dtype=int), rng.integers(1, 4, n_bits)):
-        identify = Identifier(widths)
+        identify = Identifier(widths).identify
         bits = np.array([rng.choice(n_bits + 1, 3, replace=False) - 1 for _ in range(200)])
         flips = Flips(rng.random(n_bits) < 0.5, bits)
         keys, sizes = identify(flips)

@@ -1,7 +1,6 @@
 """Everything that one engine has scored, and the best of it."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -24,49 +23,48 @@ class Archive:
         self.best_score = math.nan
         self._n_bits, self._n_columns, self.size_penalty = n_bits, n_columns, size_penalty
         self._front: dict[int, tuple[bytes, float]] = {}
+        # The score to beat at each size. Any score beats NaN, and none the last entry, for the size -1.
+        self._bars = [math.nan] * (n_columns + 1) + [math.inf]
         self._history: list[tuple[int, float, int, float]] = []
 
-    def fitness(self, scores: Iterable[float], sizes: list[int]) -> Iterable[float]:
+    def fitness(self, scores: list[float], sizes: list[int]) -> list[float]:
         """What the search maximises."""
         if not (weight := self.size_penalty):
             return scores
         rest, n_columns = 1 - weight, self._n_columns
-        return [
-            rest * score + weight * (1 - size / n_columns) for score, size in zip(scores, sizes, strict=True)
-        ]
+        return [rest * score + weight * (1 - sizes[row] / n_columns) for row, score in enumerate(scores)]
 
     def add(self, batch: Batch, scores: list[float], sizes: list[int]) -> list[int]:
         """Count newly scored subsets; a size of -1 marks one that may not be returned.
 
         Returns the rows that left a trace: those that entered the front, and those that failed.
         """
-        front, notable, before = self._front, [], self.n_evals
+        bars, notable, after_gain = self._bars, [], 0
         for row, score in enumerate(scores):
-            size = sizes[row]
-            self.since_gain += size >= 0
+            if score <= bars[size := sizes[row]]:
+                continue
+            notable.append(row)
             if score != score:
                 self.n_failed += 1
-                notable.append(row)
                 if self.best is None and size >= 0:
                     self.best = batch[row].copy()
-            elif size >= 0 and (size not in front or score > front[size][1]):
-                self.n_evals = before + row + 1
-                self._improve(batch[row], score, size)
-                notable.append(row)
-        self.n_evals = before + len(scores)
+            elif self._improve(batch[row], score, size, self.n_evals + row + 1):
+                self.since_gain, after_gain = 0, row + 1
+        self.n_evals += len(scores)
+        self.since_gain += len(scores) - after_gain - sizes[after_gain : len(scores)].count(-1)
         return notable
 
-    def _improve(self, mask: Mask, score: float, size: int) -> None:
-        self._front[size] = np.packbits(mask).tobytes(), score
+    def _improve(self, mask: Mask, score: float, size: int, n_evals: int) -> bool:
+        """Put a subset on the front. Returns whether it raises the best fitness."""
+        self._front[size], self._bars[size] = (np.packbits(mask).tobytes(), score), score
         (fitness,) = self.fitness([score], [size])
         if self._history:
             _, _, best_size, best_fitness = self._history[-1]
             if (fitness, -size) <= (best_fitness, -best_size):
-                return
-        if not self._history or fitness > best_fitness:
-            self.since_gain = 0
+                return False
         self.best, self.best_score = mask.copy(), score
-        self._history.append((self.n_evals, score, size, fitness))
+        self._history.append((n_evals, score, size, fitness))
+        return len(self._history) == 1 or fitness > best_fitness
 
     def forget_if_full(self, keys: list[int]) -> None:
         if len(self.scores) > ROOMY:

@@ -18,8 +18,6 @@ from swarmsift.search.objective import Caller, Objective
 from swarmsift.search.result import SearchResult
 from swarmsift.search.strategies import get_strategy
 
-_WRAPPERS = (Probe, Stream)
-
 
 class Engine:
     """Scores subsets for a strategy (`run`) or for a procedure of your own (`evaluate`).
@@ -46,7 +44,7 @@ class Engine:
         self.ledger = Ledger(
             Caller(objective, constraints.n_bits), self.archive, self.budget, Journal(checkpoint)
         )
-        self._identify = Identifier(constraints.widths)
+        self._identify = Identifier(constraints.widths).identify
         self._last_probe: Mask | None = None
         self._details: dict[str, Any] = {}
 
@@ -85,22 +83,14 @@ class Engine:
 
     def answer(self, proposal: Proposal) -> tuple[Batch, Scores]:
         """Score what a strategy yielded. Its masks cover only the free bits."""
-        constraints, limits, ledger = self.constraints, self.constraints.limits, self.ledger
-        batch = _checked(proposal.batch if isinstance(proposal, _WRAPPERS) else proposal, limits.n_bits)
-        whole = constraints.expand_batch(batch)
-        if isinstance(proposal, Stream) and not isinstance(whole, Flips) and not self.archive.scores:
-            return batch, ledger.stream(whole, constraints.sizes(whole).tolist())
-        keys, sizes = self._identify(whole)
         if isinstance(proposal, Probe):
-            if proposal.counted:
-                fitness = ledger.score(whole, keys, sizes, limits.feasible(batch))
-                if proposal.unique:
-                    self.archive.forget_if_full(keys)
-            else:
-                fitness = ledger.probe(whole, keys)
-            if self.archive.best is None and fitness.max(initial=-math.inf) > -math.inf:
-                self._last_probe = whole[int(fitness.argmax())].copy()
-            return batch, fitness
+            return self._answer_probe(proposal)
+        constraints, limits = self.constraints, self.constraints.limits
+        batch = _checked(proposal.batch if (is_stream := isinstance(proposal, Stream)) else proposal, limits.n_bits)
+        whole = constraints.expand_batch(batch)
+        if is_stream and not isinstance(whole, Flips) and not self.archive.scores:
+            return batch, self.ledger.stream(whole, constraints.sizes(whole).tolist())
+        keys, sizes = self._identify(whole)
         most = constraints.max_features
         if sizes and (
             limits.has_costs
@@ -113,7 +103,21 @@ class Engine:
                 best = self.archive.best
                 batch = limits.repair(batch, self.rng, None if best is None else constraints.restrict(best))
                 keys, sizes = self._identify(whole := constraints.expand(batch))
-        return batch, ledger.score(whole, keys, sizes)
+        return batch, self.ledger.score(whole, keys, sizes)
+
+    def _answer_probe(self, proposal: Probe) -> tuple[Batch, Scores]:
+        constraints, limits, ledger = self.constraints, self.constraints.limits, self.ledger
+        batch = _checked(proposal.batch, limits.n_bits)
+        keys, sizes = self._identify(whole := constraints.expand_batch(batch))
+        if proposal.counted:
+            fitness = ledger.score(whole, keys, sizes, limits.feasible(batch))
+            if proposal.unique:
+                self.archive.forget_if_full(keys)
+        else:
+            fitness = ledger.probe(whole, keys)
+        if self.archive.best is None and fitness.max(initial=-math.inf) > -math.inf:
+            self._last_probe = whole[int(fitness.argmax())].copy()
+        return batch, fitness
 
     def result(self, best: Mask | None = None) -> SearchResult:
         """The outcome so far. `best` names a feasible subset to report instead of the fittest one."""

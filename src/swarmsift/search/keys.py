@@ -16,7 +16,7 @@ _DIGITS = b"0" + b"1" * 255  # spells a mask's bytes in binary
 
 
 class Identifier:
-    """Call with a batch to get each subset's key and its size in columns.
+    """Gives each subset's key and its size in columns.
 
     Plain Python on purpose: on batches of one to fifty subsets it is quicker than calls to NumPy.
     """
@@ -34,12 +34,26 @@ class Identifier:
             powers.append(powers[-1] * 2 % PRIME)
         return powers
 
-    def __call__(self, batch: Batch) -> tuple[list[int], list[int]]:
-        if not isinstance(batch, Flips):
-            return self._of_masks(batch)
+    def identify(self, batch: Batch) -> tuple[list[int], list[int]]:
+        if isinstance(batch, Flips):
+            return self._of_flips(batch)
+        if self._bit_values is None:
+            packed = np.packbits(batch, 1, "little")
+            data, step = packed.tobytes(), packed.shape[1]
+            numbers = [int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step)]
+            keys = [number % PRIME for number in numbers]
+        elif len(batch) == 1:
+            keys = numbers = [int(batch.tobytes().translate(_DIGITS)[::-1], 2)]
+        else:
+            keys = numbers = batch.dot(self._bit_values).tolist()
+        if self._groups is None:
+            return keys, [number.bit_count() for number in numbers]
+        return keys, (batch @ self._groups).tolist()
+
+    def _of_flips(self, batch: Flips) -> tuple[list[int], list[int]]:
         is_set, powers, widths = batch.parent.tobytes(), self._powers, self._widths
         if is_set != self._last_parent[0]:
-            (key,), (size,) = self._of_masks(batch.parent[None])
+            (key,), (size,) = self.identify(batch.parent[None])
             self._last_parent = is_set, key, size
         _, parent_key, parent_size = self._last_parent
         keys, sizes = [], []
@@ -55,16 +69,3 @@ class Identifier:
             keys.append(key % PRIME)
             sizes.append(size)
         return keys, sizes
-
-    def _of_masks(self, masks: Mask) -> tuple[list[int], list[int]]:
-        if self._bit_values is None:
-            packed = np.packbits(masks, 1, "little")
-            data, step = packed.tobytes(), packed.shape[1]
-            numbers = [int.from_bytes(data[at : at + step], "little") for at in range(0, len(data), step)]
-            keys = [number % PRIME for number in numbers]
-        elif len(masks) == 1:
-            keys = numbers = [int(masks.tobytes().translate(_DIGITS)[::-1], 2)]
-        else:
-            keys = numbers = masks.dot(self._bit_values).tolist()
-        sizes = map(int.bit_count, numbers) if self._groups is None else (masks @ self._groups).tolist()
-        return keys, list(sizes)

@@ -1,8 +1,9 @@
 """Scoring with the books kept: no subset twice, every limit exact, every score journalled."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import repeat, takewhile
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from swarmsift.search.checkpoint import Journal
 from swarmsift.search.objective import Caller, Interrupted
 
 SKIP = -1  # in place of a key: a row that is not to be scored
-_UNSCORED = repeat(-math.inf)
+_UNSCORED = -math.inf
 
 
 class Ledger:
@@ -23,8 +24,8 @@ class Ledger:
     scored.
     """
 
-    def __init__(self, call: Caller, archive: Archive, budget: Budget, journal: Journal) -> None:
-        self._call, self._archive, self._budget, self._journal = call, archive, budget, journal
+    def __init__(self, caller: Caller, archive: Archive, budget: Budget, journal: Journal) -> None:
+        self._caller, self._archive, self._budget, self._journal = caller, archive, budget, journal
         self.probes: dict[int, float] = {}
         self.ends_at: float = math.inf  # the archive's count at which the current run has to stop
 
@@ -40,29 +41,37 @@ class Ledger:
 
     def score(self, batch: Batch, keys: list[int], sizes: list[int], feasible: Mask | None = None) -> Scores:
         """Score the new subsets against the budget. Only `feasible` ones (None: all) can become the best."""
-        archive, known = self._archive, self._archive.scores
+        known = self._archive.scores
+        scores: list[Any] = []
         fresh: dict[int, int] = {}
-        for row, key in enumerate(keys):
-            if key not in known and key != SKIP:
-                fresh[key] = row
+        for key in keys:
+            if (score := known.get(key)) is None:
+                fresh[key] = len(scores)
+            scores.append(score)
         if fresh:
-            ranked_sizes = sizes if feasible is None else np.where(feasible, sizes, -1).tolist()
-            fresh_keys, fresh_rows, before = list(fresh), list(fresh.values()), archive.n_evals
-            for chunk in self._chunks(batch, len(fresh)):
-                rows, part_keys = fresh_rows[chunk], fresh_keys[chunk]
-                part = batch if len(rows) == len(keys) else batch.take(rows, 0)
-                scores = self._measure(part, part_keys)
-                archive.add(
-                    part, scores, ranked_sizes if part is batch else [ranked_sizes[row] for row in rows]
-                )
-                known.update(zip(part_keys, scores, strict=False))
-            self._report(before)
-        return self._fitness(map(known.get, keys, _UNSCORED), sizes)
+            fresh.pop(SKIP, None)
+            self._score_fresh(batch, fresh, sizes if feasible is None else np.where(feasible, sizes, -1).tolist())
+            scores = [known.get(key, _UNSCORED) for key in keys]
+        return self._fitness(scores, sizes)
+
+    def _score_fresh(self, batch: Batch, row_of_key: dict[int, int], sizes: list[int]) -> None:
+        archive, known, before = self._archive, self._archive.scores, self._archive.n_evals
+        fresh_keys, fresh_rows = [*row_of_key], [*row_of_key.values()]
+        for chunk in self._chunks(batch, len(fresh_keys)):
+            keys, part, part_sizes = fresh_keys[chunk], batch, sizes
+            if len(keys) < len(sizes):
+                rows = fresh_rows[chunk]
+                part, part_sizes = batch.take(rows, 0), [sizes[row] for row in rows]
+            scores = self._measure(part, keys)
+            archive.add(part, scores, part_sizes)
+            for row, score in enumerate(scores):
+                known[keys[row]] = score
+        self._report(before)
 
     def stream(self, masks: Mask, sizes: list[int]) -> Scores:
         """Score subsets that never recur, remembering only those that improve the front."""
         archive, journal = self._archive, self._journal
-        all_scores, before = [-math.inf] * len(masks), archive.n_evals
+        all_scores, before = [_UNSCORED] * len(masks), archive.n_evals
         for chunk in self._chunks(masks, len(masks)):
             part, position = masks[chunk], archive.n_evals
             scores = journal.replay_stream(position, len(part))
@@ -104,9 +113,9 @@ class Ledger:
         archive, budget, start = self._archive, self._budget, 0
         patience = budget.patience if counted else None
         while start < count and not self.stopped:
-            size = min(count - start, self._call.chunk_size(batch))
-            if counted and size > 1:
-                size = int(min(size, self.room))
+            size = count - start
+            if size > 1:
+                size = int(min(size, self._caller.chunk_size(batch), self.room if counted else size))
             if patience:
                 size = min(size, max(1, patience - archive.since_gain))
             before = archive.n_evals
@@ -133,14 +142,14 @@ class Ledger:
     def _ask(self, batch: Batch) -> list[float]:
         """The objective's scores. After Ctrl-C they may cover only the first rows, so callers zip loosely."""
         try:
-            return self._call(batch)
+            return self._caller.score(batch)
         except Interrupted as interruption:
             self._budget.stop("interrupted")
             return interruption.scores
 
-    def _fitness(self, scores: Iterable[float], sizes: list[int]) -> Scores:
+    def _fitness(self, scores: list[float], sizes: list[int]) -> Scores:
         archive = self._archive
-        fitness = np.fromiter(archive.fitness(scores, sizes), float, len(sizes))
+        fitness = np.array(archive.fitness(scores, sizes), float)
         # fmax turns NaN into -inf. Besides failures, a penalty of 1 gives NaN, as 0 * inf.
         return np.fmax(fitness, -math.inf) if archive.n_failed or archive.size_penalty == 1 else fitness
 

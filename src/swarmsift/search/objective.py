@@ -76,7 +76,7 @@ class Caller:
             return size
         return self._most_masks
 
-    def __call__(self, batch: Batch) -> list[float]:
+    def score(self, batch: Batch) -> list[float]:
         count, started = len(batch), time.perf_counter()
         if not isinstance(batch, Flips):
             answer = self._objective.score(batch)
@@ -88,7 +88,7 @@ class Caller:
             self._paced = max(1, count // 2)
         elif count == self._paced:
             self._paced *= 2
-        scores = np.asarray(answer, dtype=float)
+        scores = np.asarray(answer, float)
         if scores.shape != (count,):
             raise ValueError(f"The objective gave scores of shape {scores.shape} for {count} subsets.")
         return scores.tolist()

@@ -45,10 +45,10 @@ def relevant_features(function: Callable[[Mask], float] | Objective, n_bits: int
     feature therefore both miss the vector, and on wide tables it is often empty; its score is then NaN.
     """
     check_number("n_bits", n_bits, 1, whole=True)
-    call, flips = Caller(as_objective(function), n_bits), leave_one_out(n_bits)
+    caller, flips = Caller(as_objective(function), n_bits), leave_one_out(n_bits)
     scores: list[float] = []
     while len(scores) < len(flips):
-        scores += call(Flips(flips.parent, flips.bits[len(scores) :][: call.chunk_size(flips)]))
+        scores += caller.score(Flips(flips.parent, flips.bits[len(scores) :][: caller.chunk_size(flips)]))
     mask = relevant(np.array(scores))
-    score = call(mask[None])[0] if mask.any() else np.nan
+    score = caller.score(mask[None])[0] if mask.any() else np.nan
     return RelevantFeatures(mask, score, scores[0], np.array(scores[1:] or [np.nan]))

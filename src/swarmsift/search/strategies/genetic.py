@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmsift.search.batches import Indices, Mask, Scores
+from swarmsift.search.batches import Mask, Scores
 from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.variation import uniform
@@ -42,9 +42,8 @@ class Genetic(PopulationStrategy):
             draws, luck = rng.random((5, n_pairs)), uniform((2 * n_pairs, n_bits), rng)
             offspring = np.empty((2 + 2 * n_pairs, n_bits), dtype=bool)
             offspring[:2] = masks[_smallest_of_best(masks, scores, space.limits.widths)]
-            wheel = roulette_weights(scores).cumsum()
-            parents = wheel.searchsorted(draws[:2] * wheel[-1], "right")
-            _breed(masks, parents, draws[2:], self.crossover, luck, self.mutation, offspring[2:])
+            wheel = np.add.accumulate(roulette_weights(scores))
+            _breed(masks, wheel, draws, self.crossover, luck, self.mutation, offspring[2:])
             masks, scores = yield offspring[:size]
 
 
@@ -64,25 +63,28 @@ def _smallest_of_best(masks: Mask, scores: Scores, widths: np.ndarray) -> int:
 @compiled
 def _breed(
     masks: Mask,
-    parents: Indices,
+    wheel: Scores,
     draws: np.ndarray,
     crossover: float,
     luck: np.ndarray,
     mutation: float,
     children: Mask,
 ) -> None:
-    """First children, then second. A pair draws the place of its cut, its chance to cross, and a bit."""
-    n_pairs, n_bits = parents.shape[1], masks.shape[1]
+    """First children, then second. A pair draws two parents, a place to cut, a chance to cross, and a bit."""
+    n_pairs, n_bits = draws.shape[1], masks.shape[1]
     for child in range(2 * n_pairs):
         side, pair = child // n_pairs, child % n_pairs
-        own, other = parents[side, pair], parents[1 - side, pair]
-        cut = int(1 + draws[0, pair] * (n_bits - 1)) if draws[1, pair] < crossover else 0
+        own = other = 0
+        for row in range(len(wheel) - 1):
+            own += wheel[row] <= draws[side, pair] * wheel[-1]
+            other += wheel[row] <= draws[1 - side, pair] * wheel[-1]
+        cut = int(1 + draws[2, pair] * (n_bits - 1)) if draws[3, pair] < crossover else 0
         rate = np.float32(mutation if own != other else 0)
         for bit in range(n_bits):
             inherited = masks[other, bit] if bit < cut else masks[own, bit]
             children[child, bit] = inherited ^ (luck[child, bit] < rate)
         if own == other and side == 0:  # one flip in one copy, and nothing else
-            children[child, int(draws[2, pair] * n_bits)] ^= True
+            children[child, int(draws[4, pair] * n_bits)] ^= True
 
 
 def roulette_weights(scores: Scores) -> Scores:
@@ -94,7 +96,7 @@ def roulette_weights(scores: Scores) -> Scores:
     if best == worst:
         return np.ones(len(scores))
     if math.isfinite(best) and math.isfinite(worst):
-        mean = scores.sum().item() / len(scores)
+        mean = float(np.add.reduce(scores)) / len(scores)
         return 1 + (scores - mean) / max(best - mean, mean - worst)
     weights, finite = (scores == best).astype(float), np.isfinite(scores)
     if len(np.unique(scores[finite])) > 1:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swarmsift.search.batches import Indices, Mask
+from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.local import random_start
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, Strategy, count, share
@@ -27,19 +29,43 @@ class SFE(Strategy):
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         mask, score = yield from random_start(space, rng)
         fewest = max(1, space.limits.min_bits)
-        selected, others = mask.nonzero()[0], (~mask).nonzero()[0]
+        order = np.empty(space.n_bits, np.intp)
+        size = _list_bits(mask, order)
         for progress in space.iterations(self.iterations, 6000):
-            trial, can_shed = mask.copy(), len(selected) > fewest
-            if can_shed:
-                rate = self.start_rate + progress * (self.end_rate - self.start_rate)
-                draws = rng.random(math.ceil(rate * space.n_bits)) * float(len(selected))
-                trial[selected[draws.astype(np.intp)]] = False
-                can_shed = len(selected) - len(draws) >= fewest or int(np.count_nonzero(trial)) >= fewest
-            if not can_shed:
-                trial[selected] = True
-                if len(others):
-                    trial[others[int(rng.random() * len(others))]] = True
+            trial, rate = mask.copy(), self.start_rate + progress * (self.end_rate - self.start_rate)
+            can_shed = size > fewest and _shed(
+                trial, order, size, rng.random(math.ceil(rate * space.n_bits)), fewest
+            )
+            if not can_shed and size < len(order):
+                trial[order[size + int(rng.random() * (len(order) - size))]] = True
             masks, scores = yield trial
-            if scores[0] >= score:
-                mask, score = masks[0], scores[0]
-                selected, others = mask.nonzero()[0], (~mask).nonzero()[0]
+            if scores.item() >= score:
+                mask, score = masks[0], scores.item()
+                size = _list_bits(mask, order)
+
+
+@compiled
+def _list_bits(mask: Mask, order: Indices) -> int:
+    """List the set bits and then the others. Returns the number of the former."""
+    size = 0
+    for bit in range(len(mask)):
+        size += mask[bit]
+    next_set, next_unset = 0, size
+    for bit in range(len(mask)):
+        order[next_set if mask[bit] else next_unset] = bit
+        next_set, next_unset = next_set + mask[bit], next_unset + (not mask[bit])
+    return size
+
+
+@compiled
+def _shed(mask: Mask, order: Indices, size: int, draws: np.ndarray, fewest: int) -> bool:
+    """Clear one of the set bits for each draw, unless fewer than `fewest` would be left."""
+    left = size
+    for draw in draws:
+        bit = order[int(draw * size)]
+        left -= mask[bit]
+        mask[bit] = False
+    if left < fewest:
+        for place in range(size):
+            mask[order[place]] = True
+    return left >= fewest
