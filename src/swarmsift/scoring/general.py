@@ -4,6 +4,7 @@ import math
 import time
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,12 @@ class _Trainer:
         target = self.plan.target
         self.labels = None if target.classes is None else model_labels(target)
         self.y = target.values if self.labels is None else self.labels[target.values]
-        # scikit-learn takes longer to check a small frame than to fit it.
+
+    @cached_property
+    def array(self) -> np.ndarray | None:
+        """The table as an array where that will do: scikit-learn checks a small frame longer than it fits."""
         needs_no_frame = not self.designs and self.metric.is_named and _ignores_names(self.estimator)
-        self.array = _numeric_array(self.plan.table) if needs_no_frame else None
+        return _numeric_array(self.plan.table) if needs_no_frame else None
 
     def answer(self, columns: np.ndarray, fold: int, output: Output | None) -> Any:
         """One fold's predictions or, without an output, its score."""

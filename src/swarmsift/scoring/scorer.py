@@ -1,5 +1,6 @@
 """Masks in, scores out."""
 
+import math
 from functools import reduce
 from typing import Any
 
@@ -78,7 +79,7 @@ class SubsetScorer:
         n_threads = 1 if n_cores == 1 else min(joblib.effective_n_jobs(n_cores), joblib.cpu_count())
         weights = checked_weights(sample_weight, self.target)
         plan = Plan(self.table, self.target, self.splits, weights, n_jobs, n_threads, device=device)
-        self._model, self._seed = estimator, int(rng.integers(2**31))
+        self.estimator, self._seed = estimator, int(rng.integers(2**31))
         self._judges = [
             Judge(plan, estimator, self.metric, point, self._seed) for point in grid_points(param_grid)
         ]
@@ -95,7 +96,7 @@ class SubsetScorer:
     @property
     def batch_size(self) -> int:
         """How many subsets to score between two looks at the clock."""
-        return max(1, min(judge.batch_size for judge in self._judges) // len(self._judges))
+        return min([judge.batch_size for judge in self._judges]) // len(self._judges) or 1
 
     @property
     def first_failure(self) -> Exception | None:
@@ -149,18 +150,19 @@ class SubsetScorer:
             np.where(labelled, self.target.values, self.target.values[train[0]]), self.target.classes
         )
         plan = Plan(self.table, filled, [(train, rows)], judge.plan.weights, known=np.flatnonzero(labelled))
-        other = Judge(plan, self._model, self.metric, judge.params, self._seed)
+        other = Judge(plan, self.estimator, self.metric, judge.params, self._seed)
         return other.respond(subset, other.predictor.outputs[0])
 
     def _score(self, batch: Batch, sizes: np.ndarray) -> np.ndarray:
         if not len(sizes):
             return np.empty(0)
-        if not sizes.all():
+        if np.count_nonzero(sizes) < len(sizes):
             scores = np.full(len(sizes), np.nan)
             scores[sizes > 0] = self._score(batch.take(np.flatnonzero(sizes)), sizes[sizes > 0])
             return scores
         scores = reduce(np.fmax, [_mean_score(judge, batch) for judge in self._judges])
-        self.n_failed += int(np.count_nonzero(scores != scores))
+        if math.isnan(scores[scores.argmax()]):  # argmax stops at the first NaN
+            self.n_failed += int(np.isnan(scores).sum())
         return scores
 
     def _best_judge(self, subset: Batch) -> Judge:
@@ -183,7 +185,7 @@ class SubsetScorer:
             )
         if given.dtype != bool and not ((given == 0) | (given == 1)).all():
             raise ValueError("a mask must hold booleans, or 0 and 1")
-        return given.astype(bool, copy=False).reshape(-1, width)
+        return (given if given.ndim == 2 else given[None]).astype(bool, copy=False)
 
 
 def _mean_score(judge: Judge, batch: Batch) -> np.ndarray:
@@ -204,7 +206,8 @@ def _check_target(target: Target, n_rows: int) -> None:
         raise ValueError(
             f"X has {n_rows} rows but y has {len(target.values)}: inconsistent numbers of samples"
         )
-    if len(np.unique(target.values[target.labelled])) < 2:
+    labelled = target.values[target.labelled]
+    if not np.count_nonzero(labelled != labelled[:1]):
         kind = "value" if target.classes is None else "class"
         raise ValueError(
             f"the target {target.name!r} has no more than one {kind}, so there is nothing to predict"

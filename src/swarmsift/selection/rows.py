@@ -31,9 +31,8 @@ class Rows:
     def gather(cls, settings: Any, X: Any, y: Any, groups: Any, sample_weight: Any) -> "Rows":
         """Check and type what was passed to `fit`."""
         table, target = as_table(X), as_target(y, _task(settings))
-        validate_data(
-            BaseEstimator(), table.source, skip_check_array=True
-        )  # bad names fail before the search
+        if not isinstance(table.source, np.ndarray):  # bad names fail before the search
+            validate_data(BaseEstimator(), table.source, skip_check_array=True)
         if groups is not None:
             groups = np.asarray(groups, dtype=object).ravel()
         for name, column in (("y", target.values), ("groups", groups)):

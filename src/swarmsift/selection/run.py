@@ -115,7 +115,7 @@ def run_selection(
         table=scorer.table,
         target=rows.target,
         scorer=scorer,
-        estimator=restrict_columns(settings.estimator, rows.table.names, np.flatnonzero(candidates.allowed)),
+        estimator=scorer.estimator,
         scoring=settings.scoring,
         groups=rows.groups,
         sample_weight=rows.weights,

@@ -26,18 +26,22 @@ def pick(pools: Mask, counts: Indices, rng: np.random.Generator) -> Mask:
 
 @compiled
 def _pick_lowest(draws: np.ndarray, pools: Mask, counts: Indices, picked: Mask) -> None:
-    """Bisects for the bar that so many draws lie under, which is quicker than ranking them."""
+    """Closes in on the bar that so many draws lie under. They are uniform, so a few guesses find it."""
     for row in range(len(draws)):
-        bar, step = 0.0, 1.0
-        for _ in range(54):  # a draw has 53 binary digits
-            under = 0
-            for bit in range(draws.shape[1]):
-                under += pools[row, bit] & (draws[row, bit] < bar + step)
-            if under <= counts[row]:
-                bar += step
-            if under == counts[row] or bar == 1:
+        low, n_low, high, n_high = 0.0, 0, 1.0, 0
+        for bit in range(draws.shape[1]):
+            n_high += pools[row, bit]
+        while n_low < counts[row] < n_high:
+            guess, under = low + (high - low) * (counts[row] - n_low) / (n_high - n_low), 0
+            if not low < guess < high:  # equal draws
                 break
-            step /= 2
+            for bit in range(draws.shape[1]):
+                under += pools[row, bit] & (draws[row, bit] < guess)
+            if under <= counts[row]:
+                low, n_low = guess, under
+            else:
+                high, n_high = guess, under
+        bar = high if n_high <= counts[row] else low
         for bit in range(draws.shape[1]):
             picked[row, bit] = pools[row, bit] & (draws[row, bit] < bar)
 

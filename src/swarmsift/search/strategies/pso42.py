@@ -45,7 +45,7 @@ class PSO42(VelocityStrategy):
             _advance(z, v, self.threshold, masks)
             masks, scores = yield masks
             follow_repairs(z, masks, self.threshold)
-            leader = _keep_bests(z, scores, space.limits.sizes(masks), p, p_scores, p_sizes, leader)
+            leader = _keep_bests(z, scores, masks, space.limits.widths, p, p_scores, p_sizes, leader)
 
 
 @compiled
@@ -60,15 +60,18 @@ def _advance(z: np.ndarray, v: np.ndarray, threshold: float, masks: Mask) -> Non
 
 @compiled
 def _keep_bests(
-    z: np.ndarray, scores: Scores, sizes: np.ndarray, p: np.ndarray, p_scores: Scores, p_sizes: np.ndarray, leader: int
+    z: np.ndarray, scores: Scores, masks: Mask, widths: np.ndarray, p: np.ndarray, p_scores: Scores, p_sizes: np.ndarray, leader: int
 ) -> int:
     """Returns the particle whose best is now the swarm's."""
     for particle in range(len(z)):
-        merit = scores[particle], -sizes[particle]
+        size = 0
+        for bit in range(len(widths)):
+            size += widths[bit] if masks[particle, bit] else 0
+        merit = scores[particle], -size
         if merit > (p_scores[particle], -p_sizes[particle]):
             if merit > (p_scores[leader], -p_sizes[leader]):
                 leader = particle
-            p_scores[particle], p_sizes[particle] = scores[particle], sizes[particle]
+            p_scores[particle], p_sizes[particle] = scores[particle], size
             for bit in range(z.shape[1]):
                 p[particle, bit] = z[particle, bit]
     return leader

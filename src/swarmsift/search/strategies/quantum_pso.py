@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swarmsift.search.batches import Mask
 from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.swarm import Swarm, follow_repairs, real_positions
@@ -28,25 +29,32 @@ class QuantumPSO(PopulationStrategy):
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         masks, scores = yield self.first_masks(self.swarm_size, space.n_bits, rng)
         swarm = Swarm(real_positions(masks, 0.5, rng), scores)
+        centre = np.empty(space.n_bits, np.float32)
         for progress in space.iterations(self.iterations, 50):
             beta = self.start_beta + progress * (self.end_beta - self.start_beta)
             draws = uniform((3, *masks.shape), rng)
-            z = np.log(1 - draws[1])
-            _scatter(z, swarm.x, swarm.p, swarm.g, np.add.reduce(swarm.p), beta, draws)
-            masks, scores = yield z > 0.5
+            z, masks = np.log(1 - draws[1]), np.empty(masks.shape, dtype=bool)
+            _scatter(z, swarm.x, swarm.p, swarm.g, beta, draws, centre, masks)
+            masks, scores = yield masks
             follow_repairs(z, masks, 0.5)
             swarm.land(z, scores)
 
 
 @compiled
 def _scatter(
-    z: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, p_sum: np.ndarray, beta: float, draws: np.ndarray
+    z: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, beta: float, draws: np.ndarray, centre: np.ndarray, masks: Mask
 ) -> None:
-    """z <- clip(g + (1 - phi) (p - g) +- beta |mean(p) - x| z). The first draws are phi, the last the sign."""
+    """z <- clip(g + (1 - phi) (p - g) +- beta |mean(p) - x| z). The first draws are phi, the last signs."""
     zero, one, size = np.float32(0), np.float32(1), np.float32(len(z))
+    for bit in range(len(g)):
+        centre[bit] = 0
     for particle in range(len(z)):
         for bit in range(len(g)):
-            spread = abs(np.float32(beta) * (p_sum[bit] / size - x[particle, bit]) * z[particle, bit])
+            centre[bit] += p[particle, bit]
+    for particle in range(len(z)):
+        for bit in range(len(g)):
+            spread = abs(np.float32(beta) * (centre[bit] / size - x[particle, bit]) * z[particle, bit])
             place = g[bit] + (one - draws[0, particle, bit]) * (p[particle, bit] - g[bit])
             place += spread if draws[2, particle, bit] >= 0.5 else -spread
             z[particle, bit] = zero if place < zero else one if place > one else place
+            masks[particle, bit] = place > 0.5
