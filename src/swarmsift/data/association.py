@@ -59,10 +59,12 @@ def explained_share(values: np.ndarray, target: Target) -> np.ndarray:
     n_rows = len(values)
     gaps = np.isnan(values)
     with np.errstate(all="ignore"):
-        centred = values.copy()
-        np.putmask(centred, gaps, 0.0)
-        centred -= centred.sum(axis=0) / (n_rows - gaps.sum(axis=0))
-        np.putmask(centred, gaps, 0.0)
+        if gaps.any():
+            means = np.where(gaps, 0.0, values).sum(axis=0) / (n_rows - gaps.sum(axis=0))
+            centred = values - means
+            np.putmask(centred, gaps, 0.0)
+        else:
+            centred = values - values.sum(axis=0) / n_rows
         outcome = _outcome(target, dense=target.classes is not None and len(target.classes) <= FEW_CLASSES)
         weights = (outcome * outcome).sum(axis=0)
         between = ((outcome.T @ centred) ** 2 / np.maximum(weights, 1e-300)[:, None]).sum(axis=0)

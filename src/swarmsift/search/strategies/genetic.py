@@ -37,27 +37,30 @@ class Genetic(PopulationStrategy):
         n_pairs = (size - 1) // 2
         masks, scores = yield self.first_masks(size, n_bits, rng)
         for _ in space.iterations(self.iterations, 20):
-            if scores[scores.argmin()] == scores[scores.argmax()]:
+            offspring = np.empty((2 + 2 * n_pairs, n_bits), dtype=bool)
+            if _keep_elite(masks, scores, space.limits.widths, offspring) == size:
                 return
             draws, luck = rng.random((5, n_pairs)), uniform((2 * n_pairs, n_bits), rng)
-            offspring = np.empty((2 + 2 * n_pairs, n_bits), dtype=bool)
-            offspring[:2] = masks[_smallest_of_best(masks, scores, space.limits.widths)]
-            wheel = np.add.accumulate(roulette_weights(scores))
-            _breed(masks, wheel, draws, self.crossover, luck, self.mutation, offspring[2:])
+            _breed(masks, roulette_weights(scores), draws, self.crossover, luck, self.mutation, offspring[2:])
             masks, scores = yield offspring[:size]
 
 
 @compiled
-def _smallest_of_best(masks: Mask, scores: Scores, widths: np.ndarray) -> int:
-    elite, least = 0, np.inf
+def _keep_elite(masks: Mask, scores: Scores, widths: np.ndarray, offspring: Mask) -> int:
+    """Copy the smallest of the best subsets into the first two rows. Returns how many are best."""
+    best, n_best, least = -np.inf, 0, np.inf
     for row in range(len(masks)):
-        if scores[row] >= scores[elite]:
-            size = 0
+        if scores[row] > best:
+            best, n_best, least = scores[row], 0, np.inf
+        if scores[row] == best:
+            n_best, size = n_best + 1, 0
             for bit in range(len(widths)):
-                size += widths[bit] * masks[row, bit]
-            if scores[row] > scores[elite] or size < least:
-                elite, least = row, size
-    return elite
+                size += widths[bit] if masks[row, bit] else 0
+            if size < least:
+                least = size
+                for bit in range(len(widths)):
+                    offspring[0, bit] = offspring[1, bit] = masks[row, bit]
+    return n_best
 
 
 @compiled
@@ -72,6 +75,8 @@ def _breed(
 ) -> None:
     """First children, then second. A pair draws two parents, a place to cut, a chance to cross, and a bit."""
     n_pairs, n_bits = draws.shape[1], masks.shape[1]
+    for row in range(1, len(wheel)):  # it arrives as weights
+        wheel[row] += wheel[row - 1]
     for child in range(2 * n_pairs):
         side, pair = child // n_pairs, child % n_pairs
         own = other = 0
