@@ -196,7 +196,7 @@ def test_random_search_learns_nothing_even_under_a_bound():
 @pytest.mark.parametrize("n_bits", [1, 9, 300])
 def test_pick_takes_the_bits_of_each_pool_with_the_lowest_draws(n_bits):
     rng = np.random.default_rng(0)
-    pools, counts = rng.random((30, n_bits)) < 0.5, [0, n_bits, *rng.integers(n_bits + 1, size=28)]
+    pools, counts = rng.random((30, n_bits)) < 0.5, np.r_[0, n_bits, rng.integers(n_bits + 1, size=28)]
     picked, draws = (
         pick(pools, counts, np.random.default_rng(1)),
         np.random.default_rng(1).random(pools.shape),

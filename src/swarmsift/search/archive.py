@@ -28,10 +28,8 @@ class Archive:
         self._history: list[tuple[int, float, int, float]] = []
 
     def fitness(self, scores: list[float], sizes: list[int]) -> list[float]:
-        """What the search maximises."""
-        if not (weight := self.size_penalty):
-            return scores
-        rest, n_columns = 1 - weight, self._n_columns
+        """What the search maximises under a size penalty."""
+        weight, rest, n_columns = self.size_penalty, 1 - self.size_penalty, self._n_columns
         return [rest * score + weight * (1 - sizes[row] / n_columns) for row, score in enumerate(scores)]
 
     def add(self, batch: Batch, scores: list[float], sizes: list[int]) -> list[int]:
@@ -57,7 +55,7 @@ class Archive:
     def _improve(self, mask: Mask, score: float, size: int, n_evals: int) -> bool:
         """Put a subset on the front. Returns whether it raises the best fitness."""
         self._front[size], self._bars[size] = (np.packbits(mask).tobytes(), score), score
-        (fitness,) = self.fitness([score], [size])
+        fitness = self.fitness([score], [size])[0] if self.size_penalty else score
         if self._history:
             _, _, best_size, best_fitness = self._history[-1]
             if (fitness, -size) <= (best_fitness, -best_size):

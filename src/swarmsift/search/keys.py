@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmsift.search.batches import Batch, Flips, Mask
+from swarmsift.search.batches import Batch, Flips
 
 PRIME = 0xD7263623B8D1F56EEB2654313FB2DA27
 _DIGITS = b"0" + b"1" * 255  # spells a mask's bytes in binary

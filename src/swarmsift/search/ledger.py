@@ -50,7 +50,9 @@ class Ledger:
             scores.append(score)
         if fresh:
             fresh.pop(SKIP, None)
-            self._score_fresh(batch, fresh, sizes if feasible is None else np.where(feasible, sizes, -1).tolist())
+            self._score_fresh(
+                batch, fresh, sizes if feasible is None else np.where(feasible, sizes, -1).tolist()
+            )
             scores = [known.get(key, _UNSCORED) for key in keys]
         return self._fitness(scores, sizes)
 
@@ -149,9 +151,12 @@ class Ledger:
 
     def _fitness(self, scores: list[float], sizes: list[int]) -> Scores:
         archive = self._archive
-        fitness = np.array(archive.fitness(scores, sizes), float)
+        if archive.size_penalty:
+            scores = archive.fitness(scores, sizes)
         # fmax turns NaN into -inf. Besides failures, a penalty of 1 gives NaN, as 0 * inf.
-        return np.fmax(fitness, -math.inf) if archive.n_failed or archive.size_penalty == 1 else fitness
+        return (
+            np.fmax(scores, -math.inf) if archive.n_failed or archive.size_penalty == 1 else np.array(scores)
+        )
 
     def _report(self, n_evals_before: int) -> None:
         archive = self._archive

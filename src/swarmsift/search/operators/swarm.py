@@ -65,7 +65,7 @@ class VelocityStrategy(PopulationStrategy):
     def accelerate(
         self, v: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """v <- clip(w v + c1 U (p - x) + c2 U (g - x)), in place. `g` is one best, or one for each particle."""
+        """v <- clip(w v + c1 U (p - x) + c2 U (g - x)), in place. Each particle may have its own g."""
         settings = self.inertia, self.cognitive, self.social, self.max_velocity
         _accelerate(v, x, p, g[None] if g.ndim == 1 else g, uniform((2, *v.shape), rng), *settings)
 
@@ -119,4 +119,6 @@ def follow_repairs(positions: np.ndarray, masks: Mask, threshold: float) -> None
     for particle in range(len(positions)):
         for bit in range(positions.shape[1]):
             place, is_set = positions[particle, bit], masks[particle, bit]
-            positions[particle, bit] = place if (place > single(threshold)) == is_set else set_ if is_set else unset
+            positions[particle, bit] = (
+                place if (place > single(threshold)) == is_set else set_ if is_set else unset
+            )

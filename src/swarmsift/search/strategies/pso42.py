@@ -41,10 +41,11 @@ class PSO42(VelocityStrategy):
         leader = np.lexsort((p_sizes, -p_scores))[0]
         for _ in space.iterations(self.iterations, 100):
             self.accelerate(v, z, p, p[leader], rng)
-            masks = np.empty(z.shape, dtype=bool)
-            _advance(z, v, self.threshold, masks)
-            masks, scores = yield masks
-            follow_repairs(z, masks, self.threshold)
+            proposed = np.empty(z.shape, dtype=bool)
+            _advance(z, v, self.threshold, proposed)
+            masks, scores = yield proposed
+            if masks is not proposed:
+                follow_repairs(z, masks, self.threshold)
             leader = _keep_bests(z, scores, masks, space.limits.widths, p, p_scores, p_sizes, leader)
 
 
@@ -60,7 +61,14 @@ def _advance(z: np.ndarray, v: np.ndarray, threshold: float, masks: Mask) -> Non
 
 @compiled
 def _keep_bests(
-    z: np.ndarray, scores: Scores, masks: Mask, widths: np.ndarray, p: np.ndarray, p_scores: Scores, p_sizes: np.ndarray, leader: int
+    z: np.ndarray,
+    scores: Scores,
+    masks: Mask,
+    widths: np.ndarray,
+    p: np.ndarray,
+    p_scores: Scores,
+    p_sizes: np.ndarray,
+    leader: int,
 ) -> int:
     """Returns the particle whose best is now the swarm's."""
     for particle in range(len(z)):

@@ -12,6 +12,8 @@ from swarmsift.search.operators.variation import uniform
 from swarmsift.search.space import Space
 from swarmsift.search.strategy import Steps, count, number
 
+_ONE = np.array(1, np.float32)  # quicker to subtract from than a number
+
 
 @dataclass(kw_only=True)
 class QuantumPSO(PopulationStrategy):
@@ -33,16 +35,24 @@ class QuantumPSO(PopulationStrategy):
         for progress in space.iterations(self.iterations, 50):
             beta = self.start_beta + progress * (self.end_beta - self.start_beta)
             draws = uniform((3, *masks.shape), rng)
-            z, masks = np.log(1 - draws[1]), np.empty(masks.shape, dtype=bool)
-            _scatter(z, swarm.x, swarm.p, swarm.g, beta, draws, centre, masks)
-            masks, scores = yield masks
-            follow_repairs(z, masks, 0.5)
+            z, proposed = np.log(_ONE - draws[1]), np.empty(masks.shape, dtype=bool)
+            _scatter(z, swarm.x, swarm.p, swarm.g, beta, draws, centre, proposed)
+            masks, scores = yield proposed
+            if masks is not proposed:
+                follow_repairs(z, masks, 0.5)
             swarm.land(z, scores)
 
 
 @compiled
 def _scatter(
-    z: np.ndarray, x: np.ndarray, p: np.ndarray, g: np.ndarray, beta: float, draws: np.ndarray, centre: np.ndarray, masks: Mask
+    z: np.ndarray,
+    x: np.ndarray,
+    p: np.ndarray,
+    g: np.ndarray,
+    beta: float,
+    draws: np.ndarray,
+    centre: np.ndarray,
+    masks: Mask,
 ) -> None:
     """z <- clip(g + (1 - phi) (p - g) +- beta |mean(p) - x| z). The first draws are phi, the last signs."""
     zero, one, size = np.float32(0), np.float32(1), np.float32(len(z))

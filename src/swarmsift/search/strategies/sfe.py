@@ -29,18 +29,19 @@ class SFE(Strategy):
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         mask, score = yield from random_start(space, rng)
         fewest = max(1, space.limits.min_bits)
-        order = np.empty(space.n_bits, np.intp)
+        n_bits, start_rate, change = space.n_bits, self.start_rate, self.end_rate - self.start_rate
+        order = np.empty(n_bits, np.intp)
         size = _list_bits(mask, order)
         for progress in space.iterations(self.iterations, 6000):
-            trial, rate = mask.copy(), self.start_rate + progress * (self.end_rate - self.start_rate)
-            can_shed = size > fewest and _shed(
-                trial, order, size, rng.random(math.ceil(rate * space.n_bits)), fewest
-            )
-            if not can_shed and size < len(order):
-                trial[order[size + int(rng.random() * (len(order) - size))]] = True
+            trial, can_shed = mask.copy(), size > fewest
+            if can_shed:
+                draws = rng.random(math.ceil((start_rate + progress * change) * n_bits))
+                can_shed = _shed(trial, order, size, draws, fewest)
+            if not can_shed and size < n_bits:
+                trial[order.item(size + int(rng.random() * (n_bits - size)))] = True
             masks, scores = yield trial
-            if scores.item() >= score:
-                mask, score = masks[0], scores.item()
+            if (trial_score := scores.item()) >= score:
+                mask, score = masks[0], trial_score
                 size = _list_bits(mask, order)
 
 
