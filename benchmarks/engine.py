@@ -115,6 +115,7 @@ def wide(n_bits=50_000, max_evals=2000):
     objective = AccuracyLike(n_bits)
     for name, strategy in STRATEGIES.items():
         if issubclass(strategy, PopulationStrategy):
+            optimize(objective, n_bits, name, 200, 0)  # loads Numba and the compiled steps
             tracemalloc.start()
             optimize(objective, n_bits, name, max_evals, 0)
             peak = tracemalloc.get_traced_memory()[1]

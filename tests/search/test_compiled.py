@@ -1,9 +1,6 @@
 """Each compiled step walks the path of its rule written in plain NumPy, draw for draw."""
 
 import math
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -156,10 +153,5 @@ print("numba" in sys.modules, double(2), "numba" in sys.modules)
 """
 
 
-def test_numba_waits_for_the_first_call_and_needs_no_writable_folder(tmp_path):
-    script, blocked = tmp_path / "example.py", tmp_path / "__pycache__"
-    script.write_text(SCRIPT)
-    blocked.touch()
-    places = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(blocked / "below"))
-    run = subprocess.run([sys.executable, script], env=os.environ | places, capture_output=True, text=True)
-    assert run.stdout == "False 4 True\n"
+def test_numba_waits_for_the_first_call_and_needs_no_writable_folder(run_read_only):
+    assert run_read_only(SCRIPT).stdout == "False 4 True\n"
