@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, kernel, lean_kernel, pasted
 
 NO_COLUMNS = np.empty(0, np.int32)
 
@@ -57,12 +57,8 @@ class Batch(NamedTuple):
 
 def from_masks(masks: np.ndarray) -> tuple[Batch, np.ndarray]:
     """The batch and its subsets' sizes. Near relatives are recognised, with their majority as the parent."""
-    cells = np.ascontiguousarray(masks).view(np.uint8)
-    majority, sizes = np.zeros(cells.shape[1], np.int32), np.empty(len(cells), np.int64)
-    n_flips = _find_parent(cells, majority, sizes)
-    starts, flips = np.zeros(len(cells) + 1, np.int64), np.empty(n_flips + 1, np.int32)
-    _list_flips(cells, majority, starts, flips)
-    return Batch(majority.nonzero()[0].astype(np.int32), starts, flips), sizes
+    parent, starts, flips, sizes = _read_cells(np.ascontiguousarray(masks).view(np.uint8))
+    return Batch(parent, starts, flips), sizes
 
 
 def from_flips(parent: np.ndarray, flips: np.ndarray) -> tuple[Batch, np.ndarray]:
@@ -108,7 +104,20 @@ def _rebase(batch: Batch, starts: np.ndarray, flips: np.ndarray) -> None:
         starts[subset + 1] = starts[subset] + list_columns(batch, subset, flips[starts[subset] :])
 
 
-@lean_kernel
+@kernel
+def _read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    majority, sizes = np.zeros(cells.shape[1], np.int32), np.empty(len(cells), np.int64)
+    n_flips = _find_parent(cells, majority, sizes)
+    starts, flips = np.empty(len(cells) + 1, np.int64), np.empty(n_flips + 1, np.int32)
+    _list_flips(cells, majority, starts, flips)
+    parent, size = np.empty(len(majority), np.int32), 0
+    for column in range(len(majority)):
+        parent[size] = column
+        size += majority[column]
+    return parent[:size], starts, flips, sizes
+
+
+@pasted
 def _find_parent(cells: np.ndarray, majority: np.ndarray, sizes: np.ndarray) -> int:
     n_subsets, width = cells.shape
     for subset in range(n_subsets):
@@ -128,9 +137,9 @@ def _find_parent(cells: np.ndarray, majority: np.ndarray, sizes: np.ndarray) -> 
     return n_flips if related else n_chosen
 
 
-@lean_kernel
+@pasted
 def _list_flips(cells: np.ndarray, parent: np.ndarray, starts: np.ndarray, flips: np.ndarray) -> None:
-    count = np.uint64(0)
+    starts[0] = count = np.uint64(0)
     for subset in range(len(cells)):
         for first in range(0, len(parent), 64):
             chosen, inherited = cells[subset, first : first + 64], parent[first : first + 64]

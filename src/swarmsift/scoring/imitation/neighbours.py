@@ -1,5 +1,6 @@
 """scikit-learn's nearest neighbours on the built-in kernels: exactly k vote, and earlier rows win ties."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -56,4 +57,5 @@ def _spaces(plan: Plan, designs: Designs | None, truth: np.ndarray, k: int) -> I
 
 def _shrink(values: np.ndarray) -> np.ndarray:
     """Into float32's range by a power of two, which changes no comparison."""
-    return np.ldexp(values, -np.frexp(np.ptp(values, axis=0).max())[1])
+    exponent = math.frexp(np.ptp(values, axis=0).max())[1]
+    return values * 2.0 ** -max(exponent, -1000)

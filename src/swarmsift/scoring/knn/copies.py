@@ -11,13 +11,13 @@ from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import lean_kernel
 from swarmsift.scoring.knn.cut import cut, old_slots
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.lanes import LANES
+from swarmsift.scoring.lanes import LANES, count_bits
 
 # Thinning pays once a row is expected to have this many copies, and all rows together this many.
 _LEAST_COPIES, _LEAST_PAIRS = 40, 60_000
 _MOST_SAMPLED_PAIRS = 4096
 
-_NONE, _NO_BITS = np.empty(0, np.int64), np.empty((0, 0), np.uint64)
+_NO_BITS = np.empty((0, 0), np.uint64)
 
 
 class Copies:
@@ -37,13 +37,13 @@ class Copies:
             if np.bitwise_count(agreement).sum(axis=1).max() >= self._least_agreeing:
                 self._agreement = agreement
 
-    def crowded(self, batch: Batch) -> np.ndarray:
+    def crowded(self, batch: Batch) -> list[int]:
         """The subsets in which many of the sampled pairs are copies."""
         if not len(self._agreement):
-            return _NONE
-        shared = np.empty((batch.n_subsets, self._agreement.shape[1]), np.uint64)
-        _intersect(batch, self._agreement, np.empty(self._space.width + 1, np.int32), shared)
-        return np.flatnonzero(np.bitwise_count(shared).sum(axis=1) >= self._least_agreeing)
+            return []
+        counts = np.empty(batch.n_subsets, np.int64)
+        _count_copies(batch, self._agreement, np.empty(self._space.width + 1, np.int32), counts)
+        return [subset for subset, count in enumerate(counts.tolist()) if count >= self._least_agreeing]
 
     def thinned(self, columns: np.ndarray) -> tuple[Space, np.ndarray]:
         """The space of these columns alone, and for each query the one there that predicts for it."""
@@ -111,12 +111,12 @@ def _sample_agreement(space: Space, slots: np.ndarray, n_pairs: int) -> np.ndarr
 
 
 @lean_kernel
-def _intersect(batch: Batch, agreement: np.ndarray, columns: np.ndarray, shared: np.ndarray) -> None:
-    for subset in range(len(shared)):
-        n_columns = list_columns(batch, subset, columns)
-        for word in range(shared.shape[1]):
+def _count_copies(batch: Batch, agreement: np.ndarray, columns: np.ndarray, counts: np.ndarray) -> None:
+    for subset in range(len(counts)):
+        n_columns, counts[subset] = list_columns(batch, subset, columns), 0
+        for word in range(agreement.shape[1]):
             bits, index = ~np.uint64(0), 0
             while bits and index < n_columns:
                 bits &= agreement[columns[index], word]
                 index += 1
-            shared[subset, word] = bits
+            counts[subset] += count_bits(bits)

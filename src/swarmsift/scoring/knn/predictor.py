@@ -28,8 +28,9 @@ class NeighbourPredictor:
         self.seconds = sum(part.seconds for part in self._rounds)
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
-        parts = [part.predict(batch, output) for part in self._rounds]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        if len(self._rounds) == 1:
+            return self._rounds[0].predict(batch, output)
+        return np.concatenate([part.predict(batch, output) for part in self._rounds], axis=1)
 
 
 def weka_neighbours(plan: Plan, k: int) -> NeighbourPredictor:
@@ -64,17 +65,19 @@ class _RoundPredictor:
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         answers = _blank(self._space, batch.n_subsets, output)
-        rest = self._predict_apart(batch, answers, output)
+        crowded = self._copies.crowded(batch)
+        rest = self._predict_apart(batch, set(crowded), answers, output) if crowded or self._is_long else None
         if rest is None:
             self._walk(self._space, batch, answers, self._n_threads)
         elif len(rest):
             answers[rest] = self._walk(self._space, batch.take(rest), answers[rest], self._n_threads)
         return answers[:, :, 0] if output == "value" else answers
 
-    def _predict_apart(self, batch: Batch, answers: np.ndarray, output: Output) -> np.ndarray | None:
+    def _predict_apart(
+        self, batch: Batch, crowded: set[int], answers: np.ndarray, output: Output
+    ) -> np.ndarray | None:
         """Predict the subsets that are quicker on their own. Returns the others, or None for all."""
-        crowded = set(self._copies.crowded(batch).tolist())
-        rival = self._choose(self._space, batch, self._n_threads)[1] / batch.n_subsets if self._is_long else 0
+        rival = self._choose(self._space, batch, self._n_threads)[1] / batch.n_subsets
         subsets = range(batch.n_subsets) if may_pay(self._space, 1, rival) else sorted(crowded)
         if not subsets:
             return None
@@ -102,9 +105,11 @@ class _RoundPredictor:
     def _choose(self, space: Space, batch: Batch, n_threads: int) -> tuple[str, float]:
         """The quickest way through all pairs of rows, and its seconds times the threads."""
         is_related, seconds = self._walks.choose(space, batch)
-        gpu_seconds = batch.n_subsets * self._gpu_seconds(space, len(batch.parent) + batch.mean_flips)
-        gpu_seconds = (_GPU_CALL_SECONDS + gpu_seconds) * n_threads
-        return ("gpu", gpu_seconds) if gpu_seconds < seconds else ("flips" if is_related else "each", seconds)
+        if self._device != "cpu":
+            gpu_seconds = batch.n_subsets * self._gpu_seconds(space, len(batch.parent) + batch.mean_flips)
+            if (gpu_seconds := (_GPU_CALL_SECONDS + gpu_seconds) * n_threads) < seconds:
+                return "gpu", gpu_seconds
+        return "flips" if is_related else "each", seconds
 
     def _walk(self, space: Space, batch: Batch, answers: np.ndarray, n_threads: int) -> np.ndarray:
         way, seconds = self._choose(space, batch, n_threads)

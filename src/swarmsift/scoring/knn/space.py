@@ -4,11 +4,11 @@ Rows sit in *slots*, and ``LANES`` slots make a *group*. The test rows come firs
 training pool, each pair is measured once and serves both of its rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from swarmsift.scoring.lanes import LANES, aligned_zeros
+from swarmsift.scoring.lanes import LANES, aligned_empty
 from swarmsift.scoring.plan import Round
 
 # The three ways to sum a column, cheapest first: as a dot product, as unequal codes, or as ranges.
@@ -131,37 +131,48 @@ def fill_group(entries: np.ndarray) -> np.ndarray:
 
 
 def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tuple[np.ndarray, ...]:
-    width = values.shape[1]
-    gappy = np.isnan(values).any(axis=0)
-    two_valued = ~gappy & (values.max(axis=0) <= 1)
+    width, highest = values.shape[1], values.max(axis=0)
+    gappy, two_valued = np.isnan(highest), highest <= 1
     kind = np.where(nominal & ~two_valued, MISMATCH, np.where(gappy, INTERVAL, PRODUCT)).astype(np.int8)
     upper_plane = np.where(kind == INTERVAL, width - 1 + np.cumsum(kind == INTERVAL), np.arange(width))
-    planes = aligned_zeros((upper_plane.max() + 1, len(row)))
-    grain, exact = np.zeros(width), np.empty(width, np.int8)
+    planes = aligned_empty((upper_plane.max() + 1, len(row)))
+    grain, exact = np.empty(width), np.empty(width, np.int8)
     step = max(1, 2**20 // len(row))
     for first in range(0, width, step):
         part = slice(first, min(first + step, width))
-        columns, coded, ranged = (
-            np.ascontiguousarray(values[row, part].T),
-            kind[part] == MISMATCH,
-            kind[part] == INTERVAL,
-        )
-        gaps = np.isnan(columns)
+        columns = np.ascontiguousarray(values[row, part].T)
         # A gap is the range [0, 1]: the furthest that two ranges' ends lie apart is then Weka's difference.
-        lower = np.where(gaps, 0.0, columns)
-        on_grid = (np.rint(lower / _EXACT_STEP) * _EXACT_STEP == lower).all(axis=1)
-        # The error of a dot product grows with the numbers' size, so they are centred.
-        if len(row) >= _LEAST_CROWD:
-            ordered = np.sort(lower, axis=1)
-            steps = np.diff(ordered, axis=1)
-            grain[part] = steps.min(axis=1, where=steps > 0, initial=0.5) ** 2
-            # Rows crowd around the median, and need the finest distances there.
-            centre = ordered[:, len(row) // 2]
-        else:
-            centre = lower.mean(axis=1)
-        lower -= np.where(on_grid, np.rint(centre / _EXACT_STEP) * _EXACT_STEP, centre)[:, None]
-        exact[part] = coded | (on_grid & (np.abs(lower).max(axis=1) <= 1))
-        planes[part] = np.where(coded[:, None], columns, lower)
-        planes[upper_plane[part][ranged]] = lower[ranged] + gaps[ranged]
+        lower = np.nan_to_num(columns) if gappy[part].any() else columns
+        centre, grain[part], exact[part] = _survey(lower)
+        centre[kind[part] == MISMATCH] = 0
+        planes[part] = columns - centre[:, None]
+        if (ranged := kind[part] == INTERVAL).any():
+            planes[part][ranged] = ends = lower[ranged] - centre[ranged, None]
+            planes[upper_plane[part][ranged]] = ends + np.isnan(columns[ranged])
     low, high = planes[:width].min(axis=1), planes.max(axis=1)[upper_plane]
-    return planes.ravel(), upper_plane, kind, low, high, grain, exact
+    return planes.ravel(), upper_plane, kind, low, high, grain, exact | (kind == MISMATCH)
+
+
+def _survey(columns: np.ndarray) -> tuple[np.ndarray, Any, np.ndarray]:
+    """For each: where to centre it, since a dot product's error grows with size; its grain; if it is exact."""
+    if columns.shape[1] < _LEAST_CROWD:
+        centre, grain = columns.mean(axis=1), 0.0
+    else:
+        ordered = np.sort(columns, axis=1)
+        steps = ordered[:, 1:] - ordered[:, :-1]
+        # Rows crowd around the median, and need the finest distances there.
+        centre, grain = (
+            ordered[:, ordered.shape[1] // 2],
+            (steps + (steps == 0)).min(axis=1, initial=0.5) ** 2,
+        )
+    # The first few rows rule out most columns.
+    exact = _is_on_grid(columns[:, :LANES])
+    if exact.any():
+        exact[exact] = _is_on_grid(columns[exact])
+        centre[exact] = np.rint(centre[exact] / _EXACT_STEP) * _EXACT_STEP
+        exact[exact] = np.abs(columns[exact] - centre[exact, None]).max(axis=1) <= 1
+    return centre, grain, exact
+
+
+def _is_on_grid(columns: np.ndarray) -> np.ndarray:
+    return (np.rint(columns / _EXACT_STEP) * _EXACT_STEP == columns).all(axis=1)
