@@ -125,6 +125,8 @@ def _answer_all(trainer: _Trainer, task: tuple[list[tuple[np.ndarray, int]], Out
 
 
 class GeneralPredictor:
+    may_fail = True
+
     def __init__(
         self,
         plan: Plan,

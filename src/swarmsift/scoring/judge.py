@@ -9,7 +9,6 @@ from swarmsift.scoring.builtin import BuiltIn
 from swarmsift.scoring.designs import Designs
 from swarmsift.scoring.general import GeneralPredictor
 from swarmsift.scoring.imitation import imitate
-from swarmsift.scoring.knn import NeighbourPredictor
 from swarmsift.scoring.metric import Metric
 from swarmsift.scoring.models import make_model
 from swarmsift.scoring.plan import Output, Plan, Predictor
@@ -53,7 +52,6 @@ class Judge:
             if may_imitate and metric.is_named:
                 self.predictor = imitate(model, plan, designs) or self._general
         self.is_fast = self.predictor is not self._general
-        self._may_fail = self._general is not None and not isinstance(self.predictor, NeighbourPredictor)
         self.output = metric.output_from(self.predictor.outputs) if metric.formula else None
         self.chunk = max(
             1, _MOST_CELLS // (len(plan.rows) * (plan.n_classes if self.output == "proba" else 1))
@@ -61,7 +59,7 @@ class Judge:
 
     def predict(self, batch: Batch, output: Output) -> np.ndarray:
         predictions = self.predictor.predict(batch, output)
-        if self._may_fail and self.is_fast and self._general:
+        if self.predictor.may_fail and self.is_fast and self._general:
             for subset in np.flatnonzero(_has_failed(predictions)).tolist():
                 predictions[subset] = self._general.predict(batch.part(subset, subset + 1), output)[0]
         return predictions
@@ -74,7 +72,7 @@ class Judge:
         if self._metric.formula and self.output:
             predictions = self.predict(batch, self.output)
             scores = self._metric.formula.compute(self._truth, predictions)
-            if self._may_fail:
+            if self.predictor.may_fail:
                 scores[_has_failed(predictions)] = np.nan
             return scores
         if self._general and not self._metric.is_named and len(self._truth.total) == len(self.plan.splits):

@@ -82,8 +82,10 @@ class Predictor(Protocol):
 
     ``predict`` gives (subsets, rows) class codes for "label", amounts for "value" and, with two classes, the
     leaning toward the later one for "decision"; "proba" has a further axis of classes. A subset that could
-    not be predicted holds -1 or NaN throughout.
+    not be predicted holds -1 or NaN throughout, which happens only if ``may_fail``.
     """
+
+    may_fail: bool
 
     @property
     def outputs(self) -> tuple[Output, ...]: ...

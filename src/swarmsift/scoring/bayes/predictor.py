@@ -28,6 +28,7 @@ def normalise(log_joint: np.ndarray) -> np.ndarray:
 
 class BayesPredictor:
     outputs: tuple[Output, ...] = ("label", "proba")
+    may_fail = False
 
     def __init__(self, plan: Plan) -> None:
         if not plan.n_classes:

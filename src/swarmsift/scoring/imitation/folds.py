@@ -29,6 +29,8 @@ Decide = Callable[[np.ndarray], np.ndarray | None]
 
 
 class FoldPredictor:
+    may_fail = True
+
     def __init__(self, plan: Plan, designs: Designs, fit: Callable[[Fold], Decide], model: Any) -> None:
         self._plan, self._designs, self._fit, self._model = plan, designs, fit, model
         self.outputs = outputs_of(model, plan)

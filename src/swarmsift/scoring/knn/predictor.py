@@ -21,6 +21,8 @@ _GPU_MOST_K, _GPU_MOST_COLUMNS = 48, 20_000
 
 
 class NeighbourPredictor:
+    may_fail = False
+
     def __init__(self, plan: Plan, spaces: Iterable[Space]) -> None:
         spaces = list(spaces)
         self._rounds = [_RoundPredictor(space, plan, len(spaces)) for space in spaces]
@@ -103,12 +105,12 @@ class _RoundPredictor:
         return answers[0, twins]
 
     def _choose(self, space: Space, batch: Batch, n_threads: int) -> tuple[str, float]:
-        """The quickest way through all pairs of rows, and its seconds times the threads."""
+        """The quickest way through all pairs of rows, and its seconds on the GPU or on one thread."""
         is_related, seconds = self._walks.choose(space, batch)
         if self._device != "cpu":
             gpu_seconds = batch.n_subsets * self._gpu_seconds(space, len(batch.parent) + batch.mean_flips)
-            if (gpu_seconds := (_GPU_CALL_SECONDS + gpu_seconds) * n_threads) < seconds:
-                return "gpu", gpu_seconds
+            if _GPU_CALL_SECONDS + gpu_seconds < seconds / n_threads:
+                return "gpu", _GPU_CALL_SECONDS + gpu_seconds
         return "flips" if is_related else "each", seconds
 
     def _walk(self, space: Space, batch: Batch, answers: np.ndarray, n_threads: int) -> np.ndarray:

@@ -154,7 +154,7 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
 
 
 def _survey(columns: np.ndarray) -> tuple[np.ndarray, Any, np.ndarray]:
-    """For each: where to centre it, since a dot product's error grows with size; its grain; if it is exact."""
+    """Each one's centre, grain and exactness. A dot product's error grows with the numbers' size."""
     if columns.shape[1] < _LEAST_CROWD:
         centre, grain = columns.mean(axis=1), 0.0
     else:
