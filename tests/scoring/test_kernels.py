@@ -215,6 +215,16 @@ def test_naive_bayes_matches_the_reference(seed):
             np.testing.assert_allclose(chosen, expected.max(axis=1), rtol=1e-13)
 
 
+def test_naive_bayes_calls_the_likeliest_of_many_classes_in_a_large_batch():
+    rng = np.random.default_rng(0)
+    table, target = Table.from_values(rng.normal(size=(100, 400))), Target(np.arange(100) % 7, np.arange(7))
+    predictor = BayesPredictor(Plan(table, target, make_splits(3, target, None, 0)))
+    batch, _ = from_masks(rng.random((70, 400)) < 0.5)
+    np.testing.assert_array_equal(
+        predictor.predict(batch, "label"), predictor.predict(batch, "proba").argmax(2)
+    )
+
+
 @pytest.mark.skipif("SWARMSIFT_LANES" in os.environ, reason="this is already the run with another width")
 def test_the_other_vector_width_gives_the_same_predictions():
     environment = {**os.environ, "SWARMSIFT_LANES": str(24 - LANES), "SWARMSIFT_SEEDS": "14"}

@@ -11,20 +11,23 @@ import numpy as np
 
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.bayes.likelihood import Model, add_column
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import inlined, lean_kernel, pasted
 from swarmsift.scoring.lanes import BLOCK, lane_bits, load_block, maximum, minimum, store, where
 
 # A row's terms are scaled so that the difference of two sums still fits an int32.
 _FULL_SCALE = 2.0**29
 # A unit stays well above float64's own rounding.
 _LEAST_SPAN = 1.0
+# This many subsets take turns at as many rivals as have about this many terms, which fit the cache.
+SUBSETS_AT_ONCE, _CACHED_TERMS = 30, 1000
 
 
 class Scratch(NamedTuple):
     inherited: np.ndarray
     in_parent: np.ndarray
     winner: np.ndarray
-    margin: np.ndarray
+    lead: np.ndarray
+    second: np.ndarray
     columns: np.ndarray
     totals: np.ndarray
 
@@ -53,6 +56,8 @@ def predict_labels(
 ) -> None:
     """Predict the blocks from ``first`` up to ``last``, each for all subsets while it is in cache."""
     _, n_rivals, n_terms, _ = leads.shape
+    n_touched = min(n_terms, (batch.starts[-1] - batch.starts[0]) * SUBSETS_AT_ONCE // len(labels) + 1)
+    step = max(1, _CACHED_TERMS // n_touched)
     for block in range(first, last):
         for rival in range(n_rivals):
             plane = (block * n_rivals + rival) * n_terms
@@ -60,33 +65,56 @@ def predict_labels(
             for column in batch.parent:
                 total = total + load_block(leads, (plane + column) * BLOCK)
             store(scratch.inherited, rival * BLOCK, total)
-        n_rows = min(BLOCK, labels.shape[1] - block * BLOCK)
-        for subset in range(len(labels)):
-            flips = batch.flips[batch.starts[subset] : batch.starts[subset + 1]]
-            winner = lead = load_block(scratch.inherited, 0) * 0
-            second = lead - 2**30
-            for rival in range(n_rivals):
-                plane = (block * n_rivals + rival) * n_terms
-                total = load_block(scratch.inherited, rival * BLOCK)
-                for column in flips:
-                    term = load_block(leads, (plane + column) * BLOCK)
-                    total = total - term if scratch.in_parent[np.uint64(column)] else total + term
-                winner = where(total > lead, rival + 1, winner)
-                second = maximum(second, minimum(lead, total))
-                lead = maximum(lead, total)
-            called = labels[subset, block * BLOCK :]
-            margin = lead - second - (len(batch.parent) + len(flips) + 2)
-            if n_rows == BLOCK:
-                store(called, 0, winner)
-                if not lane_bits(margin <= 0):
-                    continue
-            store(scratch.winner, 0, winner)
-            store(scratch.margin, 0, margin)
-            for row in range(n_rows):
-                called[row] = scratch.winner[row]
-                if scratch.margin[row] <= 0:
-                    columns = scratch.columns[: list_columns(batch, subset, scratch.columns)]
-                    called[row] = _settle(model, block * BLOCK + row, columns, scratch.totals)
+        for start in range(0, len(labels), SUBSETS_AT_ONCE):
+            end = min(start + SUBSETS_AT_ONCE, len(labels))
+            for rival in range(0, n_rivals, step):
+                for subset in range(start, end):
+                    _challenge(leads, block, rival, min(rival + step, n_rivals), batch, subset, scratch)
+            for subset in range(start, end):
+                _declare(model, block, batch, subset, scratch, labels[subset, block * BLOCK :])
+
+
+@pasted
+def _challenge(
+    leads: np.ndarray, block: int, first: int, last: int, batch: Batch, subset: int, scratch: Scratch
+) -> None:
+    """Sum these rivals' leads, and keep the winner and the best two sums so far."""
+    flips, at = batch.flips[batch.starts[subset] : batch.starts[subset + 1]], subset % SUBSETS_AT_ONCE * BLOCK
+    if first:
+        winner, lead = load_block(scratch.winner, at), load_block(scratch.lead, at)
+        second = load_block(scratch.second, at)
+    else:
+        winner = lead = load_block(scratch.inherited, 0) * 0
+        second = lead - 2**30
+    for rival in range(first, last):
+        plane = (block * leads.shape[1] + rival) * leads.shape[2]
+        total = load_block(scratch.inherited, rival * BLOCK)
+        for column in flips:
+            term = load_block(leads, (plane + column) * BLOCK)
+            total = total - term if scratch.in_parent[np.uint64(column)] else total + term
+        winner = where(total > lead, rival + 1, winner)
+        second = maximum(second, minimum(lead, total))
+        lead = maximum(lead, total)
+    store(scratch.winner, at, winner)
+    store(scratch.lead, at, lead)
+    store(scratch.second, at, second)
+
+
+@pasted
+def _declare(
+    model: Model, block: int, batch: Batch, subset: int, scratch: Scratch, called: np.ndarray
+) -> None:
+    at, n_rows = subset % SUBSETS_AT_ONCE * BLOCK, min(BLOCK, len(called))
+    doubt = len(batch.parent) + batch.starts[subset + 1] - batch.starts[subset] + 2
+    if n_rows == BLOCK:
+        store(called, 0, load_block(scratch.winner, at))
+        if not lane_bits(load_block(scratch.lead, at) - load_block(scratch.second, at) <= doubt):
+            return
+    for row in range(n_rows):
+        called[row] = scratch.winner[at + row]
+        if scratch.lead[at + row] - scratch.second[at + row] <= doubt:
+            columns = scratch.columns[: list_columns(batch, subset, scratch.columns)]
+            called[row] = _settle(model, block * BLOCK + row, columns, scratch.totals)
 
 
 @inlined

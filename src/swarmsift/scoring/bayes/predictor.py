@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.bayes.kernels import Scratch, predict_labels, quantise, sum_columns
+from swarmsift.scoring.bayes.kernels import SUBSETS_AT_ONCE, Scratch, predict_labels, quantise, sum_columns
 from swarmsift.scoring.bayes.likelihood import learn, tabulate
-from swarmsift.scoring.lanes import BLOCK, aligned_zeros
+from swarmsift.scoring.lanes import BLOCK, aligned_empty, aligned_zeros
 from swarmsift.scoring.plan import Output, Plan
 from swarmsift.scoring.threads import share
 
@@ -51,8 +51,7 @@ class BayesPredictor:
             scratch = Scratch(
                 np.zeros(self._n_classes * BLOCK, np.int32),
                 in_parent,
-                np.empty(BLOCK, np.int32),
-                np.empty(BLOCK, np.int32),
+                *aligned_empty((3, SUBSETS_AT_ONCE * BLOCK), np.int32),
                 np.empty(self._width + 1, np.int32),
                 np.empty(self._n_classes),
             )
