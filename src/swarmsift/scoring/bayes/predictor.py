@@ -48,10 +48,13 @@ class BayesPredictor:
         in_parent[batch.parent] = True
 
         def run(first: int, last: int) -> None:
+            winner, lead, second = aligned_empty((3, SUBSETS_AT_ONCE * BLOCK), np.int32)
             scratch = Scratch(
                 np.zeros(self._n_classes * BLOCK, np.int32),
                 in_parent,
-                *aligned_empty((3, SUBSETS_AT_ONCE * BLOCK), np.int32),
+                winner,
+                lead,
+                second,
                 np.empty(self._width + 1, np.int32),
                 np.empty(self._n_classes),
             )

@@ -90,7 +90,7 @@ def predict_in_boxes(
                 height, n_families = _open(space, work, tree, query, tree.below[node], height), n_families + 1
                 continue
             group, n_leaves = space.first_reference + node, n_leaves + 1
-            measure(space, work, packing.n_chains, 1, query, group, group + 1, work.tiles, 0, 0)
+            measure(space, work, packing.n_chains, 1, query, group, group + 1, work.tiles, 0, 0, 0)
             tile = load_tile(work.tiles, 0) + fold_bar(space, query, group)
             if offer(work, 0, tile, load(work.slots, group * LANES)):
                 tighten(work, 0, query, space.k, bound)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsift.scoring.jit import inlined, subroutine
+from swarmsift.scoring.jit import inlined, pasted, subroutine
 from swarmsift.scoring.knn.cohort import read_chain
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import COHORT, Workspace
@@ -29,6 +29,10 @@ from swarmsift.scoring.loops import rolled
 
 # How many groups of references are measured at once, so that their tiles stay in the nearest cache.
 STRETCH_GROUPS = 128 // LANES
+_HALF = LANES // 2
+
+# In the registers, the rows of a tile's two halves take turns. Each half has its own offset.
+Halves = tuple[int, int]
 
 
 @inlined
@@ -70,43 +74,56 @@ def measure(
     tiles: np.ndarray,
     at: int,
     room: int,
+    beside: int,
 ) -> None:
     """Write the tiles for these groups of references, infinite within a fold.
 
     ``wanted`` has a bit for each member that needs them. Those of member m start at ``at + m * room``.
+    Unless ``beside`` is 0, the next group of queries gets its tiles too, that much further on. Two groups
+    against half a group's references take fewer loads than one against all.
     """
-    panel, n_slots = 0, space.n_groups * LANES
+    panel, n_slots, is_pair = 0, space.n_groups * LANES, beside != 0
+    # From a tile's first half to its second: in the queries' slots, in the references', and in ``tiles``.
+    shift = (LANES, 0, beside) if is_pair else (0, _HALF, _HALF * LANES)
     for chain in rolled(n_chains):
         length, kind, members, beginners = read_chain(work, chain)
         own, weight = panel + query * length, np.float32(-2 if kind == PRODUCT else 1)
-        for reference in rolled(first, last):
-            other, to = panel + reference * length, at + (reference - first) * TILE
+        for slot in rolled(first * LANES, last * LANES, _HALF if is_pair else LANES):
+            other, to = panel + slot // LANES * length + slot % LANES, at + (slot - first * LANES) * LANES
             tile, run, start, staying = zero_tile(), chain * COHORT, 0, members & wanted
             while staying:
                 end, leaving = work.run_end[run], work.leaving[run] & staying
-                if kind == PRODUCT:
-                    tile = _sum_products(tile, work.panels, own, other, start, end)
-                elif kind == MISMATCH:
-                    tile = _sum_mismatches(tile, work.panels, own, other, start, end)
+                if is_pair:
+                    tile = _sum_run(tile, kind, work.panels, (own, own + length), (other, other), start, end)
                 else:
-                    tile = _sum_intervals(tile, work.panels, own, other, start, end)
+                    tile = _sum_run(tile, kind, work.panels, (own, own), (other, other + _HALF), start, end)
                 run, start, staying = run + 1, end, staying ^ leaving
                 while leaving:
                     member = lowest_bit(leaving)
                     leaving &= leaving - 1
-                    place = to + member * room
+                    places = to + member * room, to + member * room + shift[2]
                     if beginners >> member & 1:
-                        norm = load(work.norm, member * n_slots + query * LANES)
-                        extras = weight, norm, work.norm, member * n_slots + reference * LANES, tiles, place
-                        each_row(_begin_total, tile, extras)
+                        a, b = member * n_slots + query * LANES, member * n_slots + slot
+                        norms = load(work.norm, a), load(work.norm, a + shift[0])
+                        each_row(
+                            _begin_total, tile, (weight, norms, work.norm, (b, b + shift[1]), tiles, places)
+                        )
                     else:
-                        each_row(_add_to_total, tile, (weight, tiles, place))
+                        each_row(_add_to_total, tile, (weight, tiles, places))
         panel += space.n_groups * length
+    for side in rolled(1 + is_pair):
+        _bar_folds(space, wanted, query + side, first, last, tiles, at + side * beside, room)
+
+
+@pasted
+def _bar_folds(
+    space: Space, wanted: int, query: int, first: int, last: int, tiles: np.ndarray, at: int, room: int
+) -> None:
     if first < last and _share_a_fold(space, query, first, last):
         for reference in rolled(first, last):
             if _share_a_fold(space, query, reference, reference + 1):
                 bar = fold_bar(space, query, reference)
-                for member in range(COHORT):
+                for member in rolled(COHORT):
                     if wanted >> member & 1:
                         place = at + (reference - first) * TILE + member * room
                         store(tiles, place, load_tile(tiles, place) + bar)
@@ -133,52 +150,48 @@ def furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> A
 
 
 @inlined
-def _sum_products(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in rolled(start, end, LANES):
-        tile = each_row(_add_product, tile, (load(panels, a + at), panels, b + at))
+def _sum_run(tile: Any, kind: int, panels: np.ndarray, a: Halves, b: Halves, start: int, end: int) -> Any:
+    """Add a run's terms. The queries' panels start at ``a``, and the references' at ``b``."""
+    if kind == PRODUCT:
+        for at in rolled(start, end, LANES):
+            tile = each_row(_add_product, tile, (panels, a, b, at))
+    elif kind == MISMATCH:
+        for at in rolled(start, end, LANES):
+            tile = each_row(_add_mismatch, tile, (panels, a, b, at))
+    else:
+        for at in rolled(start, end, 2 * LANES):
+            tile = each_row(_add_interval, tile, (panels, a, b, at))
     return tile
 
 
 @inlined
-def _sum_mismatches(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in rolled(start, end, LANES):
-        tile = each_row(_add_mismatch, tile, (load(panels, a + at), panels, b + at))
-    return tile
+def _add_product(total: Any, row: int, panels: np.ndarray, a: Halves, b: Halves, at: int) -> Any:
+    return fma(load(panels, a[row % 2] + at), panels[b[row % 2] + at + row // 2], total)
 
 
 @inlined
-def _sum_intervals(tile: Any, panels: np.ndarray, a: int, b: int, start: int, end: int) -> Any:
-    for at in rolled(start, end, 2 * LANES):
-        ends = load(panels, a + at), load(panels, a + at + LANES)
-        tile = each_row(_add_interval, tile, (ends, panels, b + at))
-    return tile
+def _add_mismatch(total: Any, row: int, panels: np.ndarray, a: Halves, b: Halves, at: int) -> Any:
+    return total + mismatch(load(panels, a[row % 2] + at), panels[b[row % 2] + at + row // 2])
 
 
 @inlined
-def _add_product(total: Any, row: int, own: Any, panels: np.ndarray, at: int) -> Any:
-    return fma(own, panels[at + row], total)
+def _add_interval(total: Any, row: int, panels: np.ndarray, a: Halves, b: Halves, at: int) -> Any:
+    own, other = a[row % 2] + at, b[row % 2] + at + row // 2
+    gap = furthest((load(panels, own), load(panels, own + LANES)), panels[other], panels[other + LANES])
+    return fma(gap, gap, total)
 
 
 @inlined
 def _begin_total(
-    part: Any, row: int, weight: float, own: Any, norm: np.ndarray, at: int, tiles: np.ndarray, place: int
+    part: Any, row: int, weight: float, own: Any, norm: np.ndarray, at: Halves, tiles: np.ndarray, to: Halves
 ) -> Any:
-    store(tiles, place + row * LANES, fma(part, weight, own + norm[at + row]))
+    norms = own[row % 2] + norm[at[row % 2] + row // 2]
+    store(tiles, to[row % 2] + row // 2 * LANES, fma(part, weight, norms))
     return part
 
 
 @inlined
-def _add_to_total(part: Any, row: int, weight: float, tiles: np.ndarray, place: int) -> Any:
-    store(tiles, place + row * LANES, fma(part, weight, load(tiles, place + row * LANES)))
+def _add_to_total(part: Any, row: int, weight: float, tiles: np.ndarray, to: Halves) -> Any:
+    place = to[row % 2] + row // 2 * LANES
+    store(tiles, place, fma(part, weight, load(tiles, place)))
     return part
-
-
-@inlined
-def _add_mismatch(total: Any, row: int, own: Any, panels: np.ndarray, at: int) -> Any:
-    return total + mismatch(own, panels[at + row])
-
-
-@inlined
-def _add_interval(total: Any, row: int, ends: tuple[Any, Any], panels: np.ndarray, at: int) -> Any:
-    gap = furthest(ends, panels[at + row], panels[at + LANES + row])
-    return fma(gap, gap, total)

@@ -1,13 +1,13 @@
 """The walk over unrelated subsets, a cohort at a time."""
 
 from swarmsift.scoring.batch import Batch
-from swarmsift.scoring.jit import inlined, lean_kernel
+from swarmsift.scoring.jit import lean_kernel
 from swarmsift.scoring.knn.bound import error_rate
-from swarmsift.scoring.knn.cohort import Packing, enlist, pack
+from swarmsift.scoring.knn.cohort import enlist, pack
 from swarmsift.scoring.knn.minima import predict_by_minima
 from swarmsift.scoring.knn.podium import predict_by_podiums, suits_podiums
 from swarmsift.scoring.knn.space import Space
-from swarmsift.scoring.knn.tiles import STRETCH, STRIP, TRIANGLE, Cohort
+from swarmsift.scoring.knn.tiles import Cohort
 from swarmsift.scoring.knn.vote import Ballot
 from swarmsift.scoring.knn.workspace import COHORT, Workspace
 from swarmsift.scoring.lanes import LANES, store
@@ -29,8 +29,9 @@ def predict_each(space: Space, work: Workspace, batch: Batch, first: int, last: 
         n_columns, n_members = enlist(work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
         packing = pack(space, work, n_columns, n_members)
         rate = error_rate(n_columns, 2 * packing.n_chains, packing.n_inexact)
-        cohort = Cohort(packing, rate, subset, _what_to_keep(space, work, packing))
-        if cohort.keeps == TRIANGLE and first == 0 and work.rest[0] == 0 and suits_podiums(space, work, rate):
+        is_narrow = space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * n_columns
+        cohort = Cohort(packing, rate, subset, n_members <= work.n_kept and not is_narrow)
+        if cohort.keeps_all and first == 0 and work.rest[0] == 0 and suits_podiums(space, work, rate):
             n_unclear = 0
             for member in range(n_members):
                 n_unclear += predict_by_podiums(space, work, cohort, member, batch, last, ballot)
@@ -39,11 +40,3 @@ def predict_each(space: Space, work: Workspace, batch: Batch, first: int, last: 
             predict_by_minima(space, work, cohort, batch, first, last, ballot)
             work.rest[0] = max(work.rest[0] - 1, 0)
         subset += n_members
-
-
-@inlined
-def _what_to_keep(space: Space, work: Workspace, packing: Packing) -> int:
-    is_narrow = space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * packing.n_columns
-    if packing.n_members <= work.n_kept and not is_narrow:
-        return TRIANGLE
-    return STRIP if packing.n_members > 1 else STRETCH

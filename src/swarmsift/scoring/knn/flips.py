@@ -114,7 +114,17 @@ def _measure_strip(
                 store(parent.tiles, (strip + reference) * TILE, zero_tile() + np.inf)
             stop = next_stop
             measure(
-                space, work, packing.n_chains, 1, query, begin, stop, parent.tiles, (strip + begin) * TILE, 0
+                space,
+                work,
+                packing.n_chains,
+                1,
+                query,
+                begin,
+                stop,
+                parent.tiles,
+                (strip + begin) * TILE,
+                0,
+                0,
             )
     for reference in rolled(query + 1, last * is_mirrored):
         tile = load_tile(parent.tiles, (strip + reference) * TILE)

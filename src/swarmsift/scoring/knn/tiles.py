@@ -15,9 +15,6 @@ from swarmsift.scoring.lanes import LANES, TILE, lane_bits, load, load_tile, row
 from swarmsift.scoring.loops import rolled
 from swarmsift.scoring.networks import transpose
 
-# What is kept of a cohort's tiles: those just measured, those of the next few groups, or all.
-STRETCH, STRIP, TRIANGLE = 0, 1, 2
-
 
 class Cohort(NamedTuple):
     """A packed cohort at work."""
@@ -25,7 +22,8 @@ class Cohort(NamedTuple):
     packing: Packing
     rate: float
     first_subset: int
-    keeps: int
+    # Whether all its tiles are kept, in a triangle, or only those of the next few groups.
+    keeps_all: bool
 
 
 @inlined
@@ -39,8 +37,10 @@ def fetch(
 ) -> int:
     """Where a member's tiles for these groups of references start, once any missing ones are measured."""
     at, room = _place(space, cohort, query, first), _room(space, work, cohort)
-    if first < query or cohort.keeps == STRETCH:
-        measure(space, work, cohort.packing.n_chains, 1 << member, query, first, last, work.tiles, at, room)
+    if first < query:
+        measure(
+            space, work, cohort.packing.n_chains, 1 << member, query, first, last, work.tiles, at, room, 0
+        )
     return at + member * room
 
 
@@ -50,31 +50,40 @@ def measure_ahead(space: Space, work: Workspace, cohort: Cohort, query: int, fir
 
     They share each stretch of references while it is in the cache.
     """
-    if cohort.keeps == STRETCH or (query - first) % AHEAD:
+    if (query - first) % AHEAD:
         return
-    everyone, room = (1 << cohort.packing.n_members) - 1, _room(space, work, cohort)
+    n_chains, everyone = cohort.packing.n_chains, (1 << cohort.packing.n_members) - 1
+    room = _room(space, work, cohort)
     for start in rolled(max(query, space.first_reference), space.n_groups, STRETCH_GROUPS):
         end = min(start + STRETCH_GROUPS, space.n_groups)
-        for own in rolled(query, min(query + AHEAD, last)):
-            stop = max(start, own)
-            while stop < end:
-                begin, stop = next_stretch(space, own, stop, end)
+        for own in rolled(query, min(query + AHEAD, last), 2):
+            # Folds ascend, so the second of two groups needs only references that the first needs too.
+            begin = _first_needed(space, own, start, end)
+            shared = _first_needed(space, own + 1, start, end) if own + 1 < last else end
+            if begin < shared:
                 at = _place(space, cohort, own, begin)
-                measure(
-                    space, work, cohort.packing.n_chains, everyone, own, begin, stop, work.tiles, at, room
-                )
+                measure(space, work, n_chains, everyone, own, begin, shared, work.tiles, at, room, 0)
+            if shared < end:
+                at = _place(space, cohort, own, shared)
+                beside = _place(space, cohort, own + 1, shared) - at
+                measure(space, work, n_chains, everyone, own, shared, end, work.tiles, at, room, beside)
+
+
+@inlined
+def _first_needed(space: Space, query: int, start: int, end: int) -> int:
+    return next_stretch(space, query, min(max(start, query), end), end)[0]
 
 
 @inlined
 def _place(space: Space, cohort: Cohort, query: int, reference: int) -> int:
-    if cohort.keeps == TRIANGLE:
+    if cohort.keeps_all:
         return (place_of(space.n_groups, query, reference) if query <= reference else reference) * TILE
-    return 0 if cohort.keeps == STRETCH else (query % AHEAD * space.n_groups + reference) * TILE
+    return (query % AHEAD * space.n_groups + reference) * TILE
 
 
 @inlined
 def _room(space: Space, work: Workspace, cohort: Cohort) -> int:
-    return work.triangle_room if cohort.keeps == TRIANGLE else AHEAD * space.n_groups * TILE
+    return work.triangle_room if cohort.keeps_all else AHEAD * space.n_groups * TILE
 
 
 @subroutine
@@ -97,9 +106,9 @@ def look_again_and_vote(
     for index in rolled(n_hits):
         reference = work.hits[index]
         is_mirrored = known_from <= reference < query
-        if is_mirrored and cohort.keeps == TRIANGLE:
+        if is_mirrored and cohort.keeps_all:
             tile = transpose(load_tile(work.tiles, start + _place(space, cohort, reference, query)))
-        elif is_mirrored or cohort.keeps == STRETCH:
+        elif is_mirrored:
             tile = load_tile(work.tiles, fetch(space, work, cohort, member, query, reference, reference + 1))
         else:
             tile = load_tile(work.tiles, start + _place(space, cohort, query, reference))
