@@ -7,8 +7,9 @@ import numpy as np
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import Bound, doubt
+from swarmsift.scoring.knn.exact import keep_nearest, measure_exactly
 from swarmsift.scoring.knn.shortlist import kth_distance
-from swarmsift.scoring.knn.space import MISMATCH, Space
+from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.workspace import Workspace
 from swarmsift.scoring.lanes import LANES, fma, lane_bits, load, maximum, minimum, store, where
 from swarmsift.scoring.loops import rolled
@@ -139,29 +140,33 @@ def _settle(
     for lane in range(LANES):
         if not lanes >> lane & 1:
             continue
-        count, limit = 0, work.limit[lane]
+        n_sure, n_unsure, sure, limit = 0, 0, work.sure[lane], work.limit[lane]
         for entry in range(work.end[0]):
-            work.candidate[count] = work.reference[entry]
-            work.candidate_distance[count] = distance = work.distance[entry * LANES + lane]
-            count += distance <= limit
-        is_exact = exact >> lane & 1
-        if count > space.k and not (is_exact and space.ties_vote):
-            is_order_moot = is_exact or _are_interchangeable(space, work, lane, count)
-            count = _keep_neighbours(
-                space, work, group * LANES + lane, count, 0 if is_order_moot else n_columns
+            distance = work.distance[entry * LANES + lane]
+            work.candidate[n_sure] = work.unsure[n_unsure] = work.reference[entry]
+            n_sure, n_unsure = (
+                n_sure + (distance < sure),
+                n_unsure + ((sure <= distance) & (distance <= limit)),
             )
-        _tally(space, work, lane, count)
+        is_exact = exact >> lane & 1
+        if n_sure + n_unsure > space.k and not (is_exact and space.ties_vote):
+            is_order_moot = is_exact or _are_interchangeable(space, work, n_unsure)
+            measure_exactly(space, work, group * LANES + lane, n_unsure, 0 if is_order_moot else n_columns)
+            n_unsure = keep_nearest(space, work, n_unsure, space.k - n_sure)
+        for index in rolled(n_unsure):
+            work.candidate[n_sure + index] = work.unsure[index]
+        _tally(space, work, lane, n_sure + n_unsure)
 
 
 @inlined
-def _are_interchangeable(space: Space, work: Workspace, lane: int, count: int) -> bool:
+def _are_interchangeable(space: Space, work: Workspace, n_unsure: int) -> bool:
     """Whether exactly k vote, and the candidates that are not sure are all of one class."""
-    lowest, highest = space.n_classes, 0
-    for index in rolled(count):
-        if work.candidate_distance[index] >= work.sure[lane]:
-            label = space.label[work.candidate[index]]
-            lowest, highest = min(lowest, label), max(highest, label)
-    return space.n_classes > 0 and not space.ties_vote and lowest == highest
+    if space.ties_vote or not space.n_classes:
+        return False
+    differences = 0
+    for index in rolled(1, n_unsure):
+        differences |= space.label[work.unsure[index]] ^ space.label[work.unsure[0]]
+    return differences == 0
 
 
 @inlined
@@ -177,60 +182,3 @@ def _tally(space: Space, work: Workspace, lane: int, count: int) -> None:
         coarse += space.amount[2 * slot]
         fine += space.amount[2 * slot + 1]
     work.mean[lane] = (coarse + fine) / n_voters
-
-
-@inlined
-def _keep_neighbours(space: Space, work: Workspace, query: int, count: int, n_columns: int) -> int:
-    """Reduce one lane's candidates to its neighbours, and return how many they are.
-
-    Without columns, the candidates that are not sure count as tied.
-    """
-    _measure_exactly(space, work, query, count, n_columns)
-    smallest, smallest_turn = work.smallest, work.smallest_turn
-    for rank in rolled(space.k):
-        smallest[rank] = np.inf
-    for index in rolled(count):
-        rank, distance, turn = space.k, work.candidate_distance[index], _turn(space, work.candidate[index])
-        while rank > 0 and (distance, turn) < (smallest[rank - 1], smallest_turn[rank - 1]):
-            smallest[rank], smallest_turn[rank] = smallest[rank - 1], smallest_turn[rank - 1]
-            rank -= 1
-        smallest[rank], smallest_turn[rank] = distance, turn
-    kth, last_turn, kept = smallest[space.k - 1], smallest_turn[space.k - 1], 0
-    for index in rolled(count):
-        slot, distance = work.candidate[index], work.candidate_distance[index]
-        work.candidate[kept] = slot
-        is_early = space.ties_vote | (_turn(space, slot) <= last_turn)
-        kept += (distance < kth) | ((distance == kth) & is_early)
-    return kept
-
-
-@inlined
-def _turn(space: Space, slot: int) -> int:
-    """Who wins a tie where exactly k vote: the earlier row, or the first of a row that trains twice."""
-    return space.row[slot] * space.n_groups * LANES + slot
-
-
-@inlined
-def _measure_exactly(space: Space, work: Workspace, query: int, count: int, n_columns: int) -> None:
-    """Replace the distances of the candidates that are not sure by the true ones, and the others by -1."""
-    n_open, distances = 0, work.candidate_distance
-    for index in rolled(count):
-        work.unsure[n_open], work.cell[n_open] = index, space.row[work.candidate[index]] * space.row_length
-        is_open = distances[index] >= work.sure[query % LANES]
-        distances[index], n_open = is_open - 1, n_open + is_open
-    # A column at a time, so that the rows are fetched from memory side by side.
-    for position in rolled(n_columns):
-        column, is_coded = (
-            space.source[work.columns[position]],
-            space.kind[work.columns[position]] == MISMATCH,
-        )
-        a = space.values[space.row[query] * space.row_length + column]
-        for index in range(n_open):
-            b = space.values[work.cell[index] + column]
-            gap = a - b
-            if is_coded:
-                gap = 1.0 if a != b else 0.0
-            elif gap != gap:
-                present = b if a != a else a
-                gap = 1.0 if present != present else max(present, 1 - present)
-            distances[work.unsure[index]] += gap * gap

@@ -75,12 +75,11 @@ class Workspace(NamedTuple):
     mean: np.ndarray
     sure: np.ndarray
     candidate: np.ndarray
-    candidate_distance: np.ndarray
-    # Those that are measured exactly, where their rows start in the values, and the k nearest.
+    # Those that are not sure, where their rows start in the values, their distances, and their turns.
     unsure: np.ndarray
     cell: np.ndarray
-    smallest: np.ndarray
-    smallest_turn: np.ndarray
+    truth: np.ndarray
+    turn_of_tie: np.ndarray
     n_inboxes: int
     inbox_room: int
     depth: int
@@ -146,11 +145,10 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         mean=np.zeros(LANES),
         sure=aligned_zeros(LANES),
         candidate=np.zeros(n_slots + 1, np.int32),
-        candidate_distance=np.zeros(n_slots + 1),
         unsure=np.empty(n_slots + 1, np.int32),
-        cell=np.empty(n_slots + 1, np.int64),
-        smallest=np.zeros(space.k + 1),
-        smallest_turn=np.zeros(space.k + 1, np.int64),
+        cell=np.empty(n_slots, np.int64),
+        truth=np.empty(n_slots),
+        turn_of_tie=np.empty(n_slots),
         n_inboxes=n_inboxes,
         inbox_room=room,
         depth=depth,
