@@ -161,7 +161,7 @@ class SubsetScorer:
             scores[sizes > 0] = self._score(batch.take(np.flatnonzero(sizes)), sizes[sizes > 0])
             return scores
         scores = reduce(np.fmax, [_mean_score(judge, batch) for judge in self._judges])
-        if math.isnan(scores[scores.argmax()]):  # argmax stops at the first NaN
+        if math.isnan(scores.item(scores.argmax())):  # argmax stops at the first NaN
             self.n_failed += int(np.isnan(scores).sum())
         return scores
 
@@ -190,7 +190,7 @@ class SubsetScorer:
 
 def _mean_score(judge: Judge, batch: Batch) -> np.ndarray:
     folds = judge.fold_scores(batch)
-    return np.add.reduce(folds, axis=1) / folds.shape[1]
+    return folds.ravel() if folds.shape[1] == 1 else np.add.reduce(folds, 1) / float(folds.shape[1])
 
 
 def _default_cv(estimator: Any, groups: Any) -> Any:

@@ -81,7 +81,9 @@ class Walks:
         def run_subsets(first: int, last: int) -> None:
             run(batch.part(first, last), 0, n_query_groups, answers[first:last])
 
-        if batch.n_subsets >= n_threads:
+        if n_threads == 1:
+            run(batch, 0, n_query_groups, answers)
+        elif batch.n_subsets >= n_threads:
             share(run_subsets, batch.n_subsets, n_threads, seconds)
         else:
             share(lambda first, last: run(batch, first, last, answers), n_query_groups, n_threads, seconds)
