@@ -16,7 +16,8 @@ from swarmsift.scoring.knn.workspace import CHAIN_FIELDS, COHORT, LONGEST_CHAIN,
 from swarmsift.scoring.lanes import LANES, count_bits, fma, load, maximum, store
 from swarmsift.scoring.loops import rolled
 
-# What it costs to start a run, and to add it to one member, counted in columns.
+# What it costs to start a run, and to add it to one member, counted in columns of products. Each dearer kind
+# of column costs about one more.
 _RUN_COST, _ADDING_COST = 2, 2
 
 
@@ -32,14 +33,14 @@ class Packing(NamedTuple):
 
 
 @subroutine
-def enlist(work: Workspace, batch: Batch, first: int, most: int) -> tuple[int, int]:
+def enlist(space: Space, work: Workspace, batch: Batch, first: int, most: int) -> tuple[int, int]:
     """Take subsets from ``first`` on while that lowers the cost of each. Returns their columns and number."""
     n_columns = join(work, list_columns(batch, first, work.columns), 0, 0)
-    n_members, cost = 1, n_columns + _RUN_COST + _ADDING_COST
+    n_members, cost = 1, _line_up(space, work, n_columns, 1)
     while n_members < min(most, len(batch.starts) - 1 - first):
         size = list_columns(batch, first + n_members, work.columns)
         n_joined = join(work, size, n_columns, n_members)
-        new_cost = _line_up(work, n_joined, n_members + 1)
+        new_cost = _line_up(space, work, n_joined, n_members + 1)
         if new_cost * n_members >= cost * (n_members + 1):
             for index in range(size):
                 work.pattern[work.columns[index]] ^= 1 << n_members
@@ -59,12 +60,12 @@ def join(work: Workspace, size: int, n_columns: int, member: int) -> int:
 
 
 @inlined
-def _line_up(work: Workspace, n_columns: int, n_members: int) -> int:
+def _line_up(space: Space, work: Workspace, n_columns: int, n_members: int) -> int:
     """Give each pattern of members its turn, chain after chain, and return what measuring them costs."""
-    waiting = 0
+    waiting = cost = turn = 0
     for index in range(n_columns):
-        waiting |= 1 << int(work.pattern[work.union[index]])
-    cost, turn = n_columns, 0
+        column = np.uint64(work.union[index])
+        waiting, cost = waiting | 1 << int(work.pattern[column]), cost + 1 + space.kind[column]
     for head in range((1 << n_members) - 1, 0, -1):
         if waiting >> head & 1:
             cost += _ADDING_COST * count_bits(head)
@@ -116,7 +117,7 @@ def pack(space: Space, work: Workspace, n_columns: int, n_members: int) -> Packi
 @inlined
 def _sort_columns(space: Space, work: Workspace, n_columns: int, n_members: int) -> tuple[int, float]:
     """Order the columns by kind, and then by their patterns' turns."""
-    _line_up(work, n_columns, n_members)
+    _line_up(space, work, n_columns, n_members)
     n_keys, n_inexact, grain = N_KINDS << n_members, 0, 1.0
     for key in rolled(n_keys + 1):
         work.tally[key] = 0

@@ -14,6 +14,8 @@ from swarmsift.scoring.knn.workspace import COHORT, Workspace
 from swarmsift.scoring.lanes import (
     LANES,
     TILE,
+    as_bits,
+    as_floats,
     each_row,
     fma,
     load,
@@ -146,7 +148,8 @@ def mismatch(codes: Any, other: float) -> Any:
 @inlined
 def furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> Any:
     """How far apart the ends of two ranges can lie."""
-    return maximum(ends[1] - other_lower, other_upper - ends[0])
+    # One of the two is not negative, so their bits are in order, and processors have more integer units.
+    return as_floats(maximum(as_bits(ends[1] - other_lower), as_bits(other_upper - ends[0])))
 
 
 @inlined

@@ -26,7 +26,7 @@ def predict_each(space: Space, work: Workspace, batch: Batch, first: int, last: 
     subset = 0
     while subset < len(batch.starts) - 1:
         # A full triangle is worth a smaller cohort, but not one of two.
-        n_columns, n_members = enlist(work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
+        n_columns, n_members = enlist(space, work, batch, subset, work.n_kept if work.n_kept > 2 else COHORT)
         packing = pack(space, work, n_columns, n_members)
         rate = error_rate(n_columns, 2 * packing.n_chains, packing.n_inexact)
         is_narrow = space.n_groups * LANES > _CACHED_ROWS + _ROWS_PER_COLUMN * n_columns
