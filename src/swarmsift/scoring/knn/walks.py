@@ -1,4 +1,4 @@
-"""The processor's two walks through a batch: what each costs, and the memory that they keep between calls."""
+"""The processor's two walks through all pairs of rows: what each costs, and the memory that they keep between calls."""
 
 from collections.abc import Callable
 from typing import Any
@@ -50,9 +50,8 @@ class Walks:
 
     def seconds(self, space: Space, n_columns: float) -> float:
         # Where the queries are also the references, one measurement serves two.
-        return (
-            n_pairs(space) * (n_columns + _RANKING_COST) * _PAIR_SECONDS * (2 if space.first_reference else 1)
-        )
+        n_measured = n_pairs(space) * (2 if space.first_reference else 1)
+        return n_measured * (n_columns + _RANKING_COST) * _PAIR_SECONDS
 
     def choose(self, space: Space, batch: Batch) -> tuple[bool, float]:
         """Whether the walk from the parent is the cheaper one, and about how many seconds that one takes."""
