@@ -10,8 +10,9 @@ import numpy as np
 from swarmsift.scoring.batch import Batch, list_columns
 from swarmsift.scoring.jit import inlined, lean_kernel
 from swarmsift.scoring.knn.bound import Bound, error_rate
-from swarmsift.scoring.knn.cohort import join, pack
+from swarmsift.scoring.knn.cohort import join
 from swarmsift.scoring.knn.distances import fold_bar, measure, mismatch
+from swarmsift.scoring.knn.panels import pack
 from swarmsift.scoring.knn.shortlist import clear, offer, tighten
 from swarmsift.scoring.knn.space import MISMATCH, Space
 from swarmsift.scoring.knn.vote import Ballot, vote

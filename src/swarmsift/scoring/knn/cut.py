@@ -20,7 +20,7 @@ def cut(space: Space, columns: np.ndarray, kept: np.ndarray) -> Space:
     sources = np.append(columns, space.upper_plane[columns[ranged]])
     planes = aligned_empty((len(sources), len(slots)))
     space.planes.reshape(-1, len(space.row))[sources].take(slots, 1, planes, "clip")
-    per_column = "kind", "low", "high", "grain", "exact", "source"
+    per_column = "kind", "low", "high", "middle", "grain", "exact", "source"
     per_slot = "reference_fold", "row", "label", "copies"
     return space._replace(
         **{name: getattr(space, name)[columns] for name in per_column},

@@ -8,20 +8,17 @@ from typing import Any
 import numpy as np
 
 from swarmsift.scoring.jit import inlined, pasted, subroutine
-from swarmsift.scoring.knn.cohort import read_chain
+from swarmsift.scoring.knn.panels import read_chain
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
-from swarmsift.scoring.knn.workspace import COHORT, Workspace
+from swarmsift.scoring.knn.workspace import COHORT, INTERVAL_PLANES, Workspace
 from swarmsift.scoring.lanes import (
     LANES,
     TILE,
-    as_bits,
-    as_floats,
     each_row,
     fma,
     load,
     load_tile,
     lowest_bit,
-    maximum,
     spread,
     store,
     where,
@@ -146,13 +143,6 @@ def mismatch(codes: Any, other: float) -> Any:
 
 
 @inlined
-def furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> Any:
-    """How far apart the ends of two ranges can lie."""
-    # One of the two is not negative, so their bits are in order, and processors have more integer units.
-    return as_floats(maximum(as_bits(ends[1] - other_lower), as_bits(other_upper - ends[0])))
-
-
-@inlined
 def _sum_run(tile: Any, kind: int, panels: np.ndarray, a: Halves, b: Halves, start: int, end: int) -> Any:
     """Add a run's terms. The queries' panels start at ``a``, and the references' at ``b``."""
     if kind == PRODUCT:
@@ -162,7 +152,7 @@ def _sum_run(tile: Any, kind: int, panels: np.ndarray, a: Halves, b: Halves, sta
         for at in rolled(start, end, LANES):
             tile = each_row(_add_mismatch, tile, (panels, a, b, at))
     else:
-        for at in rolled(start, end, 2 * LANES):
+        for at in rolled(start, end, INTERVAL_PLANES * LANES):
             tile = each_row(_add_interval, tile, (panels, a, b, at))
     return tile
 
@@ -180,7 +170,7 @@ def _add_mismatch(total: Any, row: int, panels: np.ndarray, a: Halves, b: Halves
 @inlined
 def _add_interval(total: Any, row: int, panels: np.ndarray, a: Halves, b: Halves, at: int) -> Any:
     own, other = a[row % 2] + at, b[row % 2] + at + row // 2
-    gap = furthest((load(panels, own), load(panels, own + LANES)), panels[other], panels[other + LANES])
+    gap = panels[other] - load(panels, own + np.float32(panels[other + LANES]).view(np.int32))
     return fma(gap, gap, total)
 
 

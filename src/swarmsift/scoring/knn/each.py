@@ -3,8 +3,9 @@
 from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.jit import lean_kernel
 from swarmsift.scoring.knn.bound import error_rate
-from swarmsift.scoring.knn.cohort import enlist, pack
+from swarmsift.scoring.knn.cohort import enlist
 from swarmsift.scoring.knn.minima import predict_by_minima
+from swarmsift.scoring.knn.panels import pack
 from swarmsift.scoring.knn.podium import predict_by_podiums, suits_podiums
 from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.tiles import Cohort

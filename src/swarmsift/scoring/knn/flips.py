@@ -11,8 +11,9 @@ import numpy as np
 from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.jit import inlined, lean_kernel, subroutine
 from swarmsift.scoring.knn.bound import FAR, Bound, error_rate
-from swarmsift.scoring.knn.cohort import Packing, highest_lane, join, pack
-from swarmsift.scoring.knn.distances import furthest, measure, mismatch, next_stretch
+from swarmsift.scoring.knn.cohort import join
+from swarmsift.scoring.knn.distances import measure, mismatch, next_stretch
+from swarmsift.scoring.knn.panels import Packing, highest_lane, pack
 from swarmsift.scoring.knn.shortlist import clear, kth_distance, offer, tighten
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.vote import Ballot, vote
@@ -21,6 +22,7 @@ from swarmsift.scoring.lanes import (
     LANES,
     TILE,
     as_bits,
+    as_floats,
     each_row,
     fma,
     lane_bits,
@@ -184,7 +186,7 @@ def _bound_flips(
         lower, upper = ends = _ends(space, column, query)
         peak = max(space.low[column] ** 2, space.high[column] ** 2)
         if parent.has[column]:
-            gap = furthest(ends, space.low[column], space.high[column])
+            gap = _furthest(ends, space.low[column], space.high[column])
             drop = drop + fma(gap, gap, peak * 1e-6)
         else:
             growth = growth + maximum(lower * lower, upper * upper)
@@ -199,6 +201,13 @@ def _bound_flips(
 def _ends(space: Space, column: int, query: int) -> tuple[Any, Any]:
     lower = load(space.planes, (column * space.n_groups + query) * LANES)
     return lower, load(space.planes, (space.upper_plane[column] * space.n_groups + query) * LANES)
+
+
+@inlined
+def _furthest(ends: tuple[Any, Any], other_lower: float, other_upper: float) -> Any:
+    """How far apart the ends of two ranges can lie."""
+    # One of the two is not negative, so their bits are in order, and processors have more integer units.
+    return as_floats(maximum(as_bits(ends[1] - other_lower), as_bits(other_upper - ends[0])))
 
 
 @inlined
@@ -238,5 +247,5 @@ def _flip_code(
 def _flip_interval(
     total: Any, row: int, own: Any, sign: float, planes: Any, pair: Any, slots: Any, at: int
 ) -> Any:
-    gap = furthest(own, planes[pair[0] + slots[at + row]], planes[pair[1] + slots[at + row]])
+    gap = _furthest(own, planes[pair[0] + slots[at + row]], planes[pair[1] + slots[at + row]])
     return fma(gap * sign, gap, total)

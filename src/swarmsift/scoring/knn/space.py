@@ -28,10 +28,11 @@ class Space(NamedTuple):
     planes: np.ndarray
     upper_plane: np.ndarray
     kind: np.ndarray
-    # For each column: the ends of its planes, the least that it adds to a distance unless it adds nothing,
-    # and whether it is summed without rounding.
+    # For each column: the ends of its planes, the middle of a gap's range, the least that it adds to a
+    # distance unless it adds nothing, and whether it is summed without rounding.
     low: np.ndarray
     high: np.ndarray
+    middle: np.ndarray
     grain: np.ndarray
     exact: np.ndarray
     # Each column's place in a row of ``values``.
@@ -136,7 +137,7 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
     kind = np.where(nominal & ~two_valued, MISMATCH, np.where(gappy, INTERVAL, PRODUCT)).astype(np.int8)
     upper_plane = np.where(kind == INTERVAL, width - 1 + np.cumsum(kind == INTERVAL), np.arange(width))
     planes = aligned_empty((upper_plane.max() + 1, len(row)))
-    grain, exact = np.empty(width), np.empty(width, np.int8)
+    middle, grain, exact = np.empty(width, np.float32), np.empty(width), np.empty(width, np.int8)
     step = max(1, 2**20 // len(row))
     for first in range(0, width, step):
         part = slice(first, min(first + step, width))
@@ -145,12 +146,12 @@ def _make_planes(values: np.ndarray, nominal: np.ndarray, row: np.ndarray) -> tu
         lower = np.nan_to_num(columns) if gappy[part].any() else columns
         centre, grain[part], exact[part] = _survey(lower)
         centre[kind[part] == MISMATCH] = 0
-        planes[part] = columns - centre[:, None]
+        planes[part], middle[part] = columns - centre[:, None], 0.5 - centre
         if (ranged := kind[part] == INTERVAL).any():
             planes[part][ranged] = ends = lower[ranged] - centre[ranged, None]
             planes[upper_plane[part][ranged]] = ends + np.isnan(columns[ranged])
     low, high = planes[:width].min(axis=1), planes.max(axis=1)[upper_plane]
-    return planes.ravel(), upper_plane, kind, low, high, grain, exact | (kind == MISMATCH)
+    return planes.ravel(), upper_plane, kind, low, high, middle, grain, exact | (kind == MISMATCH)
 
 
 def _survey(columns: np.ndarray) -> tuple[np.ndarray, Any, np.ndarray]:

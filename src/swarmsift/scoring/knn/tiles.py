@@ -5,8 +5,8 @@ from typing import NamedTuple
 from swarmsift.scoring.batch import Batch
 from swarmsift.scoring.jit import inlined, subroutine
 from swarmsift.scoring.knn.bound import Bound
-from swarmsift.scoring.knn.cohort import Packing
 from swarmsift.scoring.knn.distances import STRETCH_GROUPS, measure, next_stretch
+from swarmsift.scoring.knn.panels import Packing
 from swarmsift.scoring.knn.shortlist import clear, lower_limit
 from swarmsift.scoring.knn.space import Space
 from swarmsift.scoring.knn.vote import Ballot, vote

@@ -1,4 +1,4 @@
-"""The processor's two walks through all pairs of rows: what each costs, and the memory that they keep between calls."""
+"""The two walks through all pairs of rows: what each costs, and the memory that they keep between calls."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from swarmsift.scoring.knn.each import predict_each
 from swarmsift.scoring.knn.flips import Parent, predict_flips
 from swarmsift.scoring.knn.space import INTERVAL, Space
 from swarmsift.scoring.knn.vote import ballot_for
-from swarmsift.scoring.knn.workspace import Workspace, make_workspace
+from swarmsift.scoring.knn.workspace import INTERVAL_PLANES, Workspace, make_workspace
 from swarmsift.scoring.lanes import LANES, TILE, aligned_empty
 from swarmsift.scoring.pinned import Pinned
 from swarmsift.scoring.threads import share
@@ -40,7 +40,7 @@ class Walks:
         self._n_query_groups = -(-space.n_queries // LANES)
         self._strip_size = (space.n_groups - space.first_reference) * TILE
         self._keeps_parent = self._n_query_groups * self._strip_size * 4 <= PARENT_BYTES // n_rounds
-        self._planes_per_column = 1 + bool((space.kind == INTERVAL).any())
+        self._planes_per_column = INTERVAL_PLANES if (space.kind == INTERVAL).any() else 1
         # A caller takes what it needs out of these lists and puts it back, so concurrent calls share nothing.
         self._spare_workspaces: list[Pinned[Workspace]] = []
         self._spare_parents: list[tuple[np.ndarray, Pinned[Parent]]] = []

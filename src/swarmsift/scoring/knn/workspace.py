@@ -19,6 +19,8 @@ COHORT = 6
 AHEAD = 4
 # Terms are summed this many at a time, or the error would grow with the width and leave every vote open.
 LONGEST_CHAIN = 128
+# How many planes of a panel a column with gaps takes.
+INTERVAL_PLANES = 4
 # The numbers that describe one chain of a cohort's columns.
 CHAIN_FIELDS = 4
 # The classes into which a parent's references are sorted, by how near they are.
