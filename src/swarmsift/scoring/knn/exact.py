@@ -5,8 +5,9 @@ import numpy as np
 from swarmsift.scoring.jit import inlined
 from swarmsift.scoring.knn.space import MISMATCH, PRODUCT, Space
 from swarmsift.scoring.knn.workspace import Workspace
-from swarmsift.scoring.lanes import LANES
 from swarmsift.scoring.loops import rolled
+
+_NO_TURN = 2**62
 
 
 @inlined
@@ -33,11 +34,9 @@ def measure_exactly(space: Space, work: Workspace, query: int, count: int, n_col
 def keep_nearest(space: Space, work: Workspace, count: int, wanted: int) -> int:
     """Keep this many, and those tied with the last if ties vote. Returns how many are kept."""
     kth, n_nearer, n_tied = _kth_least(work.truth, count, wanted)
-    last_turn = np.inf
+    last_turn = _NO_TURN
     if n_nearer + n_tied > wanted and not space.ties_vote:
-        for index in rolled(count):
-            work.turn_of_tie[index] = _turn(space, work.unsure[index]) if work.truth[index] == kth else np.inf
-        last_turn = _kth_least(work.turn_of_tie, count, wanted - n_nearer)[0]
+        last_turn = _last_turn(space, work, count, kth, wanted - n_nearer)
     kept = 0
     for index in rolled(count):
         slot, distance = work.unsure[index], work.truth[index]
@@ -60,6 +59,19 @@ def _kth_least(numbers: np.ndarray, count: int, k: int) -> tuple[float, int, int
 
 
 @inlined
-def _turn(space: Space, slot: int) -> float:
+def _last_turn(space: Space, work: Workspace, count: int, tied: float, wanted: int) -> int:
+    """The turn of the last one that may vote, among the candidates at the distance ``tied``."""
+    for rank in rolled(wanted):
+        work.earliest[rank] = _NO_TURN
+    for index in rolled(count):
+        turn = _turn(space, work.unsure[index]) if work.truth[index] == tied else _NO_TURN
+        if turn < work.earliest[wanted - 1]:
+            for rank in rolled(wanted):
+                work.earliest[rank], turn = min(work.earliest[rank], turn), max(work.earliest[rank], turn)
+    return work.earliest[wanted - 1]
+
+
+@inlined
+def _turn(space: Space, slot: int) -> int:
     """Who wins a tie where exactly k vote: the earlier row, or the first of a row that trains twice."""
-    return float(space.row[slot] * space.n_groups * LANES + slot)
+    return space.row[slot] << 32 | slot

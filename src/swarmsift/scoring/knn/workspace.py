@@ -77,11 +77,11 @@ class Workspace(NamedTuple):
     mean: np.ndarray
     sure: np.ndarray
     candidate: np.ndarray
-    # Those that are not sure, where their rows start in the values, their distances, and their turns.
+    # Those that are not sure, where their rows start in the values, their distances, and the first turns.
     unsure: np.ndarray
     cell: np.ndarray
     truth: np.ndarray
-    turn_of_tie: np.ndarray
+    earliest: np.ndarray
     n_inboxes: int
     inbox_room: int
     depth: int
@@ -150,7 +150,7 @@ def make_workspace(space: Space, tile_bytes: int) -> Workspace:
         unsure=np.empty(n_slots + 1, np.int32),
         cell=np.empty(n_slots, np.int64),
         truth=np.empty(n_slots),
-        turn_of_tie=np.empty(n_slots),
+        earliest=np.empty(space.k, np.int64),
         n_inboxes=n_inboxes,
         inbox_room=room,
         depth=depth,
