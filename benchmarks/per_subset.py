@@ -65,6 +65,25 @@ def against_scikit_learn():
         row("{} ({:,} x {:,})".format(name, *X.shape), *(ratio(X, y, *case) for case in cases))
 
 
+def long_tables():
+    """With few columns scikit-learn searches a k-d tree. Each run is one subset, scored alone."""
+
+    def cell(X, y, size):
+        masks, scaled = random_masks(np.random.default_rng(0), 3, X.shape[1], size), minmax_scale(X)
+        scorer = SubsetScorer(X, y, cv=FOLDS)
+        scorer.score(masks[0])
+        own = seconds(lambda _: [scorer.score(mask) for mask in masks], 1)
+        peer = KNeighborsClassifier()
+        theirs = seconds(lambda _: [cross_val_score(peer, scaled[:, mask], y, cv=FOLDS) for mask in masks], 1)
+        return f"{theirs / own:.0f}x ({own / len(masks) * 1e3:,.0f} ms)"
+
+    sizes = 2, 4, 8
+    heading("Few columns of a long table", "Table", *(f"{size} columns" for size in sizes))
+    for n_rows in (10_000, 100_000):
+        row(f"{n_rows:,} x 20", *(cell(*synthetic(n_rows, 20), size) for size in sizes))
+    row("letter (20,000 x 16)", *(cell(*numeric_set("letter"), size) for size in sizes))
+
+
 def awkward_tables():
     heading("Time against a plain numeric table of the same shape (kNN, half)", "Table", "Ratio")
     for name in ("soybean", "kr-vs-kp", "credit-g"):
@@ -116,7 +135,7 @@ def share_of_peak():
 
 
 if __name__ == "__main__":
-    parts = [against_scikit_learn, awkward_tables, other_settings, share_of_peak]
+    parts = [against_scikit_learn, long_tables, awkward_tables, other_settings, share_of_peak]
     with threadpool_limits(1):
         for part in parts:
             if part.__name__ in sys.argv or len(sys.argv) == 1:
