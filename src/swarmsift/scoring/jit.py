@@ -1,10 +1,10 @@
 """How this package compiles its kernels."""
 
+import functools
 import inspect
 import logging
 import zlib
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,14 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 _PIECE: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False}
 
 
-def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+def kernel(function: Callable[..., Any] | None = None, *, cache: bool = True, **options: Any) -> Any:
     """Compile on first use, and keep the machine code on disk where a folder is writable."""
     if function is None:
-        return lambda function: kernel(function, **options)
+        return lambda function: kernel(function, cache=cache, **options)
     # Numba misses edits to a callee in another file, but it does name its cache after the function.
     function.__qualname__ += f"_{_callee_stamp(function):08x}"
     try:
-        return numba.njit(function, cache=True, **_OPTIONS, **options)
+        return numba.njit(function, cache=cache, **_OPTIONS, **options)
     except RuntimeError:
         return numba.njit(function, **_OPTIONS, **options)
 
@@ -39,8 +39,8 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 
 def subroutine(function: Callable[..., Any], *, is_inlined: bool = False) -> Any:
     """A piece of a lean kernel, which Python cannot call."""
-    function.__qualname__ += f"_{_callee_stamp(function):08x}"
-    piece: Any = numba.njit(function, forceinline=is_inlined, **_OPTIONS, **_PIECE)
+    # The large pieces are kept too, for kernels that a later run compiles.
+    piece = kernel(function, cache=not is_inlined, forceinline=is_inlined, **_PIECE)
     # Numba would compile it again for every constant that a caller passes, and for each loop's first value.
     template = piece.get_call_template
     piece.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
@@ -58,7 +58,7 @@ def pasted(function: Callable[..., Any]) -> Any:
     return numba.njit(function, inline="always")
 
 
-@cache
+@functools.cache
 def _checksum(path: str) -> int:
     return zlib.crc32(Path(path).read_bytes())
 
