@@ -86,11 +86,9 @@ class Engine:
         if isinstance(proposal, Probe):
             return self._answer_probe(proposal)
         constraints, limits = self.constraints, self.constraints.limits
-        batch = _checked(
-            proposal.batch if (is_stream := isinstance(proposal, Stream)) else proposal, limits.n_bits
-        )
+        batch = _checked(proposal.batch if isinstance(proposal, Stream) else proposal, limits.n_bits)
         whole = constraints.expand_batch(batch)
-        if is_stream and not isinstance(whole, Flips) and not self.archive.scores:
+        if isinstance(proposal, Stream) and not isinstance(whole, Flips) and not self.archive.scores:
             return batch, self.ledger.stream(whole, constraints.sizes(whole).tolist())
         keys, sizes = self._identify(whole)
         most = constraints.max_features

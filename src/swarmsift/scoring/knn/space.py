@@ -161,11 +161,9 @@ def _survey(columns: np.ndarray) -> tuple[np.ndarray, Any, np.ndarray]:
     else:
         ordered = np.sort(columns, axis=1)
         steps = ordered[:, 1:] - ordered[:, :-1]
+        grain = (steps + (steps == 0)).min(axis=1, initial=0.5) ** 2
         # Rows crowd around the median, and need the finest distances there.
-        centre, grain = (
-            ordered[:, ordered.shape[1] // 2],
-            (steps + (steps == 0)).min(axis=1, initial=0.5) ** 2,
-        )
+        centre = ordered[:, ordered.shape[1] // 2]
     # The first few rows rule out most columns.
     exact = _is_on_grid(columns[:, :LANES])
     if exact.any():
