@@ -54,8 +54,7 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def pasted(function: Callable[..., Any]) -> Any:
     """A piece with one caller. Compiled apart, it would have all its callees optimised once more."""
-    function.__qualname__ += f"_{_callee_stamp(function):08x}"
-    return numba.njit(function, inline="always")
+    return kernel(function, cache=False, inline="always")
 
 
 @functools.cache
