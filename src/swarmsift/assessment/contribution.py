@@ -74,36 +74,35 @@ def explain(
         rows = rows.take(
             np.sort(np.random.default_rng(seed).choice(rows.table.shape[0], MOST_ROWS, replace=False))
         )
+    is_cheap = settings.model.is_cheap
+    dropped = columns[: min(MOST_DROPPED[is_cheap], max(20, _MOST_COLUMNS_SCORED // max(len(columns), 1)))]
+    positions = [column.position for column in dropped]
+    similar = _most_similar(rows.table, positions, np.flatnonzero(candidates.allowed & ~support))
+    rivals = {
+        own: {j: value for j, value in others.items() if leader[j] != leader[own]}
+        for own, others in zip(positions, similar, strict=True)
+    }
+    # The scorer prepares every column that it is given.
+    is_used = support | np.isin(leader, leader[[j for others in rivals.values() for j in others]])
     try:
-        scorer = settings.scorer(rows.select(candidates.allowed), seed)
+        scorer = settings.scorer(rows.select(is_used), seed)
     except ValueError as error:  # a sample of a large table may miss a rare class
         notes.append(f"The columns' losses could not be measured. {cause_of(error)}")
         return columns, math.nan
-    toggles = _Toggles(scorer, support, candidates, score_alone, deadline)
+    toggles = _Toggles(scorer, support, leader, is_used, score_alone, deadline)
 
-    dropped = columns[
-        : min(MOST_DROPPED[settings.model.is_cheap], max(20, _MOST_COLUMNS_SCORED // max(len(columns), 1)))
-    ]
-    losses = toggles.losses([[column.position] for column in dropped])
+    losses = toggles.losses([[position] for position in positions])
     measured = [replace(column, loss=loss) for column, loss in zip(dropped, losses, strict=True)]
     columns = sorted(measured, key=lambda c: -np.nan_to_num(c.loss, nan=-np.inf)) + columns[len(dropped) :]
 
-    swapped = (
-        columns[: min(MOST_SWAPPED[settings.model.is_cheap], len(dropped))] if time.time() < deadline else []
-    )
-    others = np.flatnonzero(candidates.allowed & ~support)
-    similar = _most_similar(rows.table, [column.position for column in swapped], others)
-    for rank, (column, rivals) in enumerate(zip(swapped, similar, strict=True)):
-        rivals = {j: value for j, value in rivals.items() if leader[j] != leader[column.position]}
-        losses = toggles.losses([[column.position, j] for j in rivals])
+    swapped = columns[: min(MOST_SWAPPED[is_cheap], len(dropped))]
+    swaps = [[column.position, j] for column in swapped for j in rivals[column.position]]
+    swap_losses = iter(toggles.losses(swaps))
+    for rank, column in enumerate(swapped):
         # It has to win back half of the loss, unless the swap costs next to nothing anyway.
         bearable = np.fmax(column.loss / 2, toggles.negligible)
-        found = [
-            StandIn(names[j], rivals[j], loss)
-            for j, loss in zip(rivals, losses, strict=True)
-            if loss <= bearable
-        ]
-        columns[rank] = replace(column, stand_ins=tuple(found))
+        tried = [StandIn(names[j], value, next(swap_losses)) for j, value in rivals[column.position].items()]
+        columns[rank] = replace(column, stand_ins=tuple(one for one in tried if one.loss <= bearable))
     return columns, toggles.whole if is_whole else math.nan
 
 
@@ -129,13 +128,14 @@ class _Toggles:
         self,
         scorer: SubsetScorer,
         support: np.ndarray,
-        candidates: Candidates,
+        leader: np.ndarray,
+        is_used: np.ndarray,
         score_alone: float,
         deadline: float,
     ) -> None:
         self._scorer, self._score_alone, self._deadline = scorer, score_alone, deadline
-        self._parent = support[candidates.allowed]
-        self._leader, self._allowed_leader = candidates.leader, candidates.leader[candidates.allowed]
+        self._parent = support[is_used]
+        self._leader, self._used_leader = leader, leader[is_used]
         self.whole = float(scorer.score(self._parent[None])[0])
         self.negligible = 0.03 * abs(self.whole - score_alone)
 
@@ -144,7 +144,7 @@ class _Toggles:
         while len(losses) < len(changes) and time.time() < self._deadline:
             batch = changes[len(losses) : len(losses) + min(self._scorer.batch_size, 64)]
             toggled = np.array(
-                [(self._leader[change, None] == self._allowed_leader).any(axis=0) for change in batch]
+                [(self._leader[change, None] == self._used_leader).any(axis=0) for change in batch]
             )
             flips = np.full((len(batch), toggled.sum(axis=1).max()), -1)
             flips[np.arange(flips.shape[1]) < toggled.sum(axis=1)[:, None]] = toggled.nonzero()[1]

@@ -37,6 +37,8 @@ from swarmsift.selection.stability import stability_index
 EXPLAIN_SHARE = 0.1
 # Folds are repeated until about so many independent rows have been tested, and at most so often.
 ENOUGH_TESTED, MOST_REPEATS = 400, 5
+# Beyond the second, repeats stop at so many cells in all.
+_MOST_CELLS_TESTED = 10_000_000
 # Where the folds keep more than this share of the columns, their agreement says nothing.
 NEARLY_ALL = 0.9
 
@@ -106,11 +108,7 @@ def assess(
     settings, data, rule = setup.settings, setup.data, Folds.of(cv, setup.given)
     if repeats == "auto":
         is_quick = settings.model.is_cheap and settings.method.chooses_model and not is_old
-        repeats = (
-            int(np.clip(round(ENOUGH_TESTED / len(np.unique(data.units))), 1, MOST_REPEATS))
-            if is_quick
-            else 1
-        )
+        repeats = _usual_repeats(data) if is_quick else 1
     splits = outer_splits(rule, data, seed, int(repeats))
     checkpoint = open_checkpoint(arguments, DEFAULTS, setup, own_seed)
     test_data = None if test is None else read_test(test, data, setup.depth, test_groups, test_weight)
@@ -164,7 +162,9 @@ def assess(
     columns = [ChosenColumn(names[j], j, float(frequencies[j])) for j in np.flatnonzero(chosen).tolist()]
     try:
         if run.folds and not run.interrupted and now() < deadline:
-            own = replace(settings, models=(model.model,), folds=_for_losses(splits, data), param_grid=None)
+            own = replace(
+                settings, models=(model.model.hastened(),), folds=_for_losses(splits, data), param_grid=None
+            )
             columns, extras["own_score"] = explain(
                 sorted(columns, key=lambda column: -column.frequency), own, prepared, candidates,
                 selection.support, score_alone=run.scores.chance_score, seed=seed, deadline=deadline,
@@ -221,6 +221,11 @@ def assess(
         **vars(run.scores),
         **extras,
     )
+
+
+def _usual_repeats(data: Dataset) -> int:
+    affordable = np.clip(_MOST_CELLS_TESTED // max(data.table.matrix.size, 1), 2, MOST_REPEATS)
+    return int(np.clip(round(ENOUGH_TESTED / len(np.unique(data.units))), 1, affordable))
 
 
 def _for_losses(splits: Any, data: Dataset) -> Folds:

@@ -131,11 +131,15 @@ class OuterFolds:
         )
         if room < n_workers and not Workers(self, n_jobs).is_remote:
             n_jobs = n_workers = max(room, 1)
-        inner_jobs = max(1, min(cores, joblib.cpu_count()) // n_workers)
+        own_cores = min(cores, joblib.cpu_count())
+        inner_jobs = max(1, own_cores // n_workers)
         # A slow model's fits can fill more workers than folds can.
         if cores > 2 * n_workers and not on_threads:
             n_jobs, n_workers, inner_jobs = 1, 1, cores
         tasks = [(index, n_workers, inner_jobs) for index in range(len(self.splits))]
+        if on_threads:  # the folds of a last, shorter turn get the cores that fall idle
+            for index in range(len(tasks) - (n_last := len(tasks) % n_workers), len(tasks)):
+                tasks[index] = index, n_workers, max(1, own_cores // n_last)
         workers, folds, notes = Workers(self, n_workers if n_workers > 1 else n_jobs), [], []
         try:
             with (

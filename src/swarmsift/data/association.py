@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmsift.data.outliers import fences
-from swarmsift.data.table import Table
+from swarmsift.data.table import Table, by_column
 from swarmsift.data.target import Target
 
 _BLOCK_CELLS = 2_000_000
@@ -45,6 +45,7 @@ def associate(table: Table, target: Target, robust: bool = False) -> Association
         for start in range(0, len(dense), step):
             columns = dense[start : start + step]
             block = matrix[:, columns].toarray() if table.is_sparse else matrix[:, start : start + step]
+            block = by_column(block)
             if robust and np.isfinite(bounds := fences(block)).any():
                 block = block.clip(*bounds)
             share[columns], n_rows[columns] = _numeric_share(block, outcome)
@@ -66,11 +67,11 @@ def associate(table: Table, target: Target, robust: bool = False) -> Association
 
 def count_evident(relevance: np.ndarray, false_discoveries: float) -> int:
     """How many columns are relevant beyond chance, by Benjamini and Hochberg's rule."""
-    from scipy.special import ndtr
+    from scipy.special import ndtr, ndtri
 
-    p_values = np.sort(ndtr(-relevance))
+    p_values = np.sort(ndtr(-relevance[relevance >= -ndtri(false_discoveries)]))
     counts = np.arange(1, len(p_values) + 1)
-    return int(counts[p_values <= false_discoveries * counts / len(p_values)].max(initial=0))
+    return int(counts[p_values <= false_discoveries * counts / len(relevance)].max(initial=0))
 
 
 def _numeric_share(values: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,11 +12,11 @@ def fences(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each column, the lowest and highest value to believe; infinite where it has none beyond them."""
     low, high = np.full(values.shape[1], -np.inf), np.full(values.shape[1], np.inf)
     sample = values[:: -(-len(values) // 50_000)]
-    present = ~np.isnan(sample)
-    count = np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, sample, 0)
-    centred -= centred.sum(axis=0) / count
-    centred *= present
+    count, centred = np.full(values.shape[1], len(sample)), sample - sample.mean(axis=0)
+    if np.isnan(centred[:1]).any():
+        present = ~np.isnan(sample)
+        count = np.maximum(present.sum(axis=0), 1)
+        centred = np.where(present, sample - np.nansum(sample, axis=0) / count, 0)
     np.square(centred, out=centred)
     suspects = np.flatnonzero(centred.max(axis=0) * count > _SUSPECT**2 * centred.sum(axis=0))
     ordered, edge = np.sort(sample[:, suspects], axis=0), -(-count[suspects] // 20)

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from swarmsift.data.limits import check_cells
 from swarmsift.data.source import Source, cut
 
+_LONG = 2000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
@@ -96,6 +98,11 @@ class Table:
         return (
             f"Table({self.shape[0]} rows, {self.shape[1]} columns, {np.count_nonzero(self.levels)} nominal)"
         )
+
+
+def by_column(values: np.ndarray) -> np.ndarray:
+    """Laid out for sums down the columns, which NumPy does slowly across the short rows of a long array."""
+    return np.asfortranarray(values) if len(values) > _LONG else values
 
 
 @lru_cache(maxsize=1)

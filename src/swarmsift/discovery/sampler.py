@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmsift.models.compiler.jit import kernel
+from swarmsift.models.compiler.jit import lean_kernel, subroutine
 
 # So many members a sweep may hand their place to another feature.
 _SWAPS = 4
@@ -27,11 +27,13 @@ def sample_subsets(
     """
     subsets = np.empty((n_sweeps, len(log_prior)), bool)
     log_draws, draws = -rng.standard_exponential(subsets.shape), rng.random((n_sweeps, _SWAPS, 2))
-    _sweep(products, log_prior, start, float(n_rows), float(ridge), log_draws, draws, subsets)
+    # Goodnight's sweep operator, kept for the rows of the members and the outcomes, and for the diagonal.
+    state = products.copy(), products.diagonal().copy(), np.zeros(len(products), bool), np.empty(len(start))
+    _sweep(products, log_prior, start, float(n_rows), float(ridge), log_draws, draws, state, subsets)
     return subsets
 
 
-@kernel
+@lean_kernel
 def _sweep(
     products: np.ndarray,
     log_prior: np.ndarray,
@@ -40,15 +42,12 @@ def _sweep(
     ridge: float,
     log_draws: np.ndarray,
     draws: np.ndarray,
+    state: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     subsets: np.ndarray,
 ) -> None:
     width, size = len(log_prior), len(products)
     n_outcomes = size - width
-    # Goodnight's sweep operator, kept for the rows of the members and the outcomes, and for the diagonal.
-    swept, diagonal = products.copy(), np.empty(size)
-    is_member, odds = np.zeros(size, np.bool_), np.empty(width)
-    for j in range(size):
-        diagonal[j] = products[j, j]
+    swept, diagonal, is_member, odds = state
     count = 0
     for j in range(width):
         if start[j]:
@@ -60,7 +59,7 @@ def _sweep(
         for j in range(width):
             pivot, gain = abs(diagonal[j]), 0.0
             for outcome in range(width, size):
-                gain += swept[outcome, j] ** 2 / pivot
+                gain += np.square(swept[outcome, j]) / pivot
             if is_member[j]:
                 fit = power * np.log1p(gain / residual) + half * np.log(ridge * pivot)
                 change = -(fit + log_prior[j] + np.log(count))
@@ -81,7 +80,7 @@ def _sweep(
                 place -= is_member[leaver]
             own, lost = -diagonal[leaver], 0.0
             for outcome in range(width, size):
-                lost += swept[outcome, leaver] ** 2 / own
+                lost += np.square(swept[outcome, leaver]) / own
             residual = _residual(diagonal, width)
             top = kept = log_prior[leaver] + half * np.log(own)
             for j in range(width):
@@ -90,7 +89,7 @@ def _sweep(
                     lean = swept[leaver, j] / own
                     pivot, gain = diagonal[j] + lean * swept[leaver, j], 0.0
                     for outcome in range(width, size):
-                        gain += (swept[outcome, j] + lean * swept[outcome, leaver]) ** 2 / pivot
+                        gain += np.square(swept[outcome, j] + lean * swept[outcome, leaver]) / pivot
                     left = max(residual + lost - gain, 1e-300) / residual
                     if power * (1 / left - 1) > _HOPELESS:
                         odds[j] = log_prior[j] - power * np.log(left) - half * np.log(pivot)
@@ -110,7 +109,7 @@ def _sweep(
             subsets[sweep, j] = is_member[j]
 
 
-@kernel
+@subroutine
 def _residual(diagonal: np.ndarray, width: int) -> float:
     total = 0.0
     for outcome in range(width, len(diagonal)):
@@ -118,7 +117,7 @@ def _residual(diagonal: np.ndarray, width: int) -> float:
     return total
 
 
-@kernel
+@subroutine
 def _toggle(
     products: np.ndarray, swept: np.ndarray, diagonal: np.ndarray, is_member: np.ndarray, width: int, j: int
 ) -> int:
@@ -142,7 +141,7 @@ def _toggle(
                 other[k] -= factor * row[k]
             other[j] = row[i] / abs(pivot)
     for k in range(size):
-        diagonal[k] -= row[k] ** 2 / pivot
+        diagonal[k] -= np.square(row[k]) / pivot
         row[k] /= abs(pivot)
     diagonal[j] = row[j] = -1 / pivot
     is_member[j] = not is_member[j]

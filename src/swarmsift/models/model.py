@@ -24,8 +24,8 @@ class FittedModel:
         """One subset's predictions, as `Predictor.predict` describes them."""
         raise NotImplementedError
 
-    def respond_each(self, table: Table, outputs: Iterable[Output]) -> list[np.ndarray]:
-        return [self.respond(table, output) for output in outputs]
+    def respond_each(self, table: Table, outputs: Iterable[Output], device: str = "cpu") -> list[np.ndarray]:
+        return [self.respond(table, output, device) for output in outputs]
 
     def as_estimator(self, table: Table) -> tuple[Any, Any] | None:
         """The scikit-learn estimator inside, if there is one, and the table as that takes it."""
@@ -48,7 +48,7 @@ class AddsUpEvidence(FittedModel):
     def respond(self, table: Table, output: Output, device: str = "cpu") -> np.ndarray:
         return self.output(self.evidence(table), output)
 
-    def respond_each(self, table: Table, outputs: Iterable[Output]) -> list[np.ndarray]:
+    def respond_each(self, table: Table, outputs: Iterable[Output], device: str = "cpu") -> list[np.ndarray]:
         evidence = self.evidence(table)
         return [self.output(evidence, output) for output in outputs]
 
@@ -97,6 +97,14 @@ class Model:
     def guide(self) -> Model:
         """The model that ranks and searches in its place. It then only settles a few finalists."""
         return self
+
+    def hastened(self) -> Model:
+        """A quicker version that orders subsets much as it does, for comparing many of them."""
+        return self
+
+    def as_rival(self) -> Model:
+        """The version that challenges another model's choice, and so scores only a few subsets."""
+        return self.hastened()
 
     def rankings(self, task: RankingTask) -> list[Ranking]:
         """Its favourite first. By default, what nearest neighbours and a ridge regression make of the

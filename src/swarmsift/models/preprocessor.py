@@ -7,6 +7,7 @@ import numpy as np
 
 from swarmsift.data import Table
 from swarmsift.data.outliers import fences
+from swarmsift.data.table import by_column
 
 # "robust" is "standard" after far outliers have been drawn in.
 Scaling = Literal["standard", "robust", "minmax", "none"]
@@ -42,7 +43,7 @@ class Preprocessor:
         indicated = {
             j: common_levels(table.values[:, j], widths[j]) for j in np.flatnonzero(table.levels).tolist()
         }
-        numbers = table.values[:, table.levels == 0] if indicated else table.values
+        numbers = by_column(table.values[:, table.levels == 0] if indicated else table.values)
         low, high = np.full((2, numbers.shape[1]), [[-np.inf], [np.inf]])
         if scaling == "robust":
             low, high = fences(numbers)
@@ -68,13 +69,14 @@ class Preprocessor:
 
     def transform(self, table: Table) -> np.ndarray:
         numbers = table.values[:, table.levels == 0] if self.indicated else table.values
-        numbers = np.where(np.isnan(numbers), self.fill, numbers)
-        numbers.clip(self.low, self.high, out=numbers)
+        numbers = numbers.clip(self.low, self.high)
+        np.copyto(numbers, self.fill.clip(self.low, self.high), where=np.isnan(numbers))
         numbers -= self.shift
         numbers /= self.scale
         if not self.indicated:
             return numbers
-        features, starts = np.empty((len(numbers), self.widths.sum())), np.cumsum(self.widths) - self.widths
+        # Written feature by feature, so laid out that way.
+        features, starts = np.empty((self.widths.sum(), len(numbers))).T, np.cumsum(self.widths) - self.widths
         features[:, starts[table.levels == 0]] = numbers
         for j, levels in self.indicated.items():
             features[:, starts[j] : starts[j] + len(levels)] = one_hot(table.values[:, j], levels)
@@ -89,15 +91,15 @@ def feature_counts(table: Table, most_indicators: int = MOST_INDICATORS) -> np.n
 def features_of(widths: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Where these columns lie among the features of all columns."""
     own = widths[columns]
-    return np.repeat(np.cumsum(widths)[columns] - np.cumsum(own), own) + np.arange(own.sum())
+    return (widths.cumsum()[columns] - own.cumsum()).repeat(own) + np.arange(own.sum())
 
 
 def common_levels(codes: np.ndarray, count: int) -> np.ndarray:
     """The commonest levels in the order of their codes, with `UNUSED` for one that does not occur."""
-    sizes = np.bincount(np.nan_to_num(codes, nan=GAP).astype(np.intp) + 1, minlength=count)
+    sizes = np.bincount(np.fmax(codes, GAP).astype(np.intp) + 1, minlength=count)
     kept = np.sort(np.argsort(-sizes, kind="stable")[:count])
     return np.where(sizes[kept] > 0, kept - 1, UNUSED)
 
 
 def one_hot(codes: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(codes, nan=GAP)[:, None] == levels
+    return (np.fmax(codes, GAP) == levels[:, None]).T

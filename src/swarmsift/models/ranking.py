@@ -55,6 +55,7 @@ class RankingTask:
     splits: Sequence[Split]
     rng: np.random.Generator
     is_stopped: Callable[[], object]
+    n_threads: int = 1
 
     @cached_property
     def widths(self) -> np.ndarray:

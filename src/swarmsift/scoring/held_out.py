@@ -24,27 +24,29 @@ class HeldOut(NamedTuple):
 def score_held_out(
     fitted: FittedModel, test: Dataset, metric: Metric, device: str = "cpu", with_proba: bool = False
 ) -> HeldOut:
-    responses: dict[Output, np.ndarray] = {}
+    output = metric.output_from(fitted.outputs)
+    gives_proba = with_proba and "proba" in fitted.outputs
+    needed = fitted.outputs[0], output, gives_proba and "proba"
+    foreseen = [one for one in fitted.outputs if output and one in needed]
+    responses = dict(zip(foreseen, fitted.respond_each(test.table, foreseen, device), strict=True))
 
     def respond(output: Output) -> np.ndarray:
         if output not in responses:
             responses[output] = fitted.respond(test.table, output, device)
-            if np.isnan(responses[output]).any():
-                raise ValueError("the model predicted NaN")
+        if np.isnan(responses[output]).any():
+            raise ValueError("the model predicted NaN")
         return responses[output]
 
     predicted = respond(fitted.outputs[0])
-    if output := metric.output_from(fitted.outputs):
+    if output:
         score = metric.score(test.target.values, respond(output), test.weights)
     elif not metric.is_named and (inner := fitted.as_estimator(test.table)):
         score = metric.call(*inner, test.target.as_given(), test.weights)
     else:
         truth = metric.truth(test.target.values, test.weights)
         score = float(metric.replay(truth, fitted.outputs, respond, lambda _: test.table.source)[0])
-    response = list(responses.values())[-1]
-    return HeldOut(
-        score, predicted, response, respond("proba") if with_proba and "proba" in fitted.outputs else None
-    )
+    response = responses[output] if output else list(responses.values())[-1]
+    return HeldOut(score, predicted, response, respond("proba") if gives_proba else None)
 
 
 def score_chance(train: Dataset, test: Dataset, metric: Metric) -> HeldOut:

@@ -80,9 +80,9 @@ class SubsetScorer:
         self.splits = folds.split(data, random_state if folds.has_own_seed else rng)
         # One core cannot count votes as fast as a GPU finds the voters.
         n_cores = n_jobs or (1 if device == "cpu" else -1)
-        n_threads = 1 if n_cores == 1 else min(joblib.effective_n_jobs(n_cores), joblib.cpu_count())
+        self.n_threads = 1 if n_cores == 1 else min(joblib.effective_n_jobs(n_cores), joblib.cpu_count())
         plan, seed = (
-            Plan(data, self.splits, n_threads, np.flatnonzero(data.is_usable), device),
+            Plan(data, self.splits, self.n_threads, np.flatnonzero(data.is_usable), device),
             int(rng.integers(2**31)),
         )
         self._points, self.tunable = (

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from swarmsift.data import Dataset, Table
 from swarmsift.data.citation import Citation, Description
@@ -29,6 +30,7 @@ _SOURCE = Citation(
 )
 # A row's leaf is kept in one byte.
 MOST_LEAVES = 255
+_HASTY_RATE = 0.2
 _LEAST = dict.fromkeys(["learning_rate", "l2_regularization"], 0)
 _LEAST |= {"max_iter": 1, "max_leaf_nodes": 2, "max_depth": 1, "min_samples_leaf": 1, "max_bins": 2}
 
@@ -80,6 +82,12 @@ class Boosting(BuiltIn):
         if len(plan.splits) * (len(plan.data) + 8 * self.max_bins) * plan.table.shape[1] > MOST_BYTES:
             return None
         return _BoostingPredictor(plan, self)
+
+    def hastened(self) -> Model:
+        """Fewer and longer steps that go as far."""
+        shape = self._shape()
+        n_rounds = min(max(round(shape.n_rounds * shape.rate / _HASTY_RATE), 1), shape.n_rounds)
+        return clone(self).set_params(max_iter=n_rounds, learning_rate=shape.rate * shape.n_rounds / n_rounds)
 
     def rankings(self, task: RankingTask) -> list[Ranking]:
         return [forward_boosting(task)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from swarmsift.models.boosting.booster import Booster, Shape
 from swarmsift.models.boosting.pairs import interacting_pairs
+from swarmsift.models.compiler.threads import each
 from swarmsift.models.ranking import Ranking, RankingTask
 
 SEARCH = Shape(n_rounds=25, rate=0.3, max_leaves=8, max_depth=4, min_rows=10, l2=5.0)
@@ -21,6 +22,8 @@ MOST_SCOUTED = 100
 CAREFUL_STEPS = 12
 # The search ends after so many steps in a row without a lower loss.
 PATIENCE = 4
+# Roughly what one tree costs for each row.
+_TREE_SECONDS = 2e-8
 
 
 class _Fit(NamedTuple):
@@ -56,7 +59,7 @@ def forward_boosting(task: RankingTask) -> Ranking:
         else:
             moves = [np.isin(bit, left[: 1 + len(ranked) // 6])]
         moves += [pair for pair in pairs if not chosen[pair].all()][:3]
-        fits = [folds.fit(chosen | move, SEARCH) for move in moves]
+        fits = folds.fit_each([chosen | move for move in moves], SEARCH)
         sizes = [1 + (move is not moves[0] and len(np.unique(bit[move & ~chosen])) > 1) for move in moves]
         at = int(
             np.argmax(
@@ -81,7 +84,7 @@ def forward_boosting(task: RankingTask) -> Ranking:
 class _Folds:
     def __init__(self, task: RankingTask, columns: np.ndarray) -> None:
         data, seed = task.data.select(columns), int(task.rng.integers(2**31))
-        self._folds = []
+        self._folds, self._n_threads = [], task.n_threads
         for train, test in task.splits[:5]:
             held_out = data.take(test)
             booster = Booster(data.take(train), held_out.table, N_BINS, seed)
@@ -89,17 +92,28 @@ class _Folds:
             self._folds.append((booster, booster.loss.truth(held_out.target), weights))
 
     def fit(self, mask: np.ndarray, shape: Shape, start: _Fit | None = None) -> _Fit:
-        total, gains, all_evidence = 0.0, np.zeros(len(mask)), []
-        for at, (booster, truth, weights) in enumerate(self._folds):
-            evidence = booster.blank_evidence() if start is None else start.evidence[at].copy()
+        return self.fit_each([mask], shape, start)[0]
+
+    def fit_each(self, masks: list[np.ndarray], shape: Shape, start: _Fit | None = None) -> list[_Fit]:
+        """The trees follow those of `start`. Only then are their gains worked out."""
+
+        def fit_fold(fold: int, mask: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+            booster, truth, weights = self._folds[fold]
+            evidence = booster.blank_evidence() if start is None else start.evidence[fold].copy()
+            gains = np.zeros(len(mask))
             if mask.any():
                 trees = booster.grow(np.flatnonzero(mask), shape, evidence)
                 gains += 0 if start is None else booster.gains(trees)
-            total += (
-                booster.loss.of_rows(evidence[:, booster.n_train :], truth) @ weights * booster.loss.unit**2
-            )
-            all_evidence.append(evidence)
-        return _Fit(total, all_evidence, gains)
+            losses = booster.loss.of_rows(evidence[:, booster.n_train :], truth)
+            return losses @ weights * booster.loss.unit**2, evidence, gains
+
+        tasks = [(fold, mask) for mask in masks for fold in range(len(self._folds))]
+        seconds = len(tasks) * shape.n_rounds * self._folds[0][0].truth.size * _TREE_SECONDS
+        parts, fits = each(fit_fold, tasks, self._n_threads, seconds), []
+        for first in range(0, len(parts), len(self._folds)):
+            losses, evidence, gains = zip(*parts[first : first + len(self._folds)], strict=True)
+            fits.append(_Fit(sum(losses), list(evidence), np.sum(gains, axis=0)))
+        return fits
 
     def residuals(self, fit: _Fit) -> tuple[np.ndarray, np.ndarray]:
         """The bins of one feature of each column, and what the fit leaves unexplained, on a fold's rows."""

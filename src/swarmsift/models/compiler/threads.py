@@ -1,7 +1,8 @@
 """Sharing the work of kernels that release the GIL between threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 # Starting threads takes about a tenth of this, so a shorter job stays on the caller's thread.
 _WORTH_A_THREAD = 1e-3
@@ -22,3 +23,16 @@ def share(work: Callable[[int, int], object], n_items: int, n_threads: int, seco
         work(0, bounds[1])
         for other in others:
             other.result()
+
+
+def each[Result](
+    function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], n_threads: int, seconds: float
+) -> list[Result]:
+    """``function(*task)`` for each task, in order."""
+    results: list[Any] = [None] * len(tasks)
+
+    def work(first: int, last: int) -> None:
+        results[first:last] = [function(*task) for task in tasks[first:last]]
+
+    share(work, len(tasks), n_threads, seconds)
+    return results

@@ -33,9 +33,18 @@ class KNN(BuiltIn):
             raise ValueError(f"k must be a whole number of at least 1, not {self.k!r}")
         return weka_neighbours(plan, int(self.k))
 
+    def as_rival(self) -> KNN:
+        return _OnFewColumns(self.k)
+
     def most_columns(self, n_rows: int) -> int:
         """Its work grows with the rows squared, and among thousands of columns all rows are equally far."""
         return min(5000, 20_000_000 // n_rows, 10**10 // n_rows**2)
 
     def describe(self) -> Description:
         return Description(f"a {self.k}-nearest-neighbour model on range-scaled features", _SOURCE)
+
+
+class _OnFewColumns(KNN):
+    """The same predictions, without laying out a whole wide table or compiling the kernel for flips."""
+
+    prepares_columns_alone = True

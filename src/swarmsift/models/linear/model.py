@@ -30,6 +30,7 @@ _COX = Citation(
     "Regression models and life-tables",
     "Journal of the Royal Statistical Society B 34, 187–220.",
 )
+_FEW_SUMS = 200
 _GIVES: dict[str, Meaning] = {
     "classification": "log-odds",
     "regression": "amount",
@@ -174,6 +175,9 @@ def _feature_blocks(preprocessor: Preprocessor, table: Table) -> Iterator[tuple[
 def _evidence(solution: Solution, features: np.ndarray) -> np.ndarray:
     """Feature by feature, so that a row's result is the same on any machine and beside any other rows."""
     evidence = np.repeat(solution.intercept[:, None], features.shape[1], axis=1)
+    if evidence.size < _FEW_SUMS:  # the same sums in the same order, without a call for each feature
+        terms = solution.coefficients[:, :, None] * features
+        return np.concatenate([evidence[:, None], terms], axis=1).cumsum(axis=1)[:, -1]
     for coefficients, values in zip(solution.coefficients.T, features, strict=True):
         evidence += coefficients[:, None] * values
     return evidence

@@ -11,6 +11,8 @@ import numpy as np
 from swarmsift.models.losses import Loss
 
 _TUNING_ROUNDS, _STEPS_PER_ROUND, _MOST_STEPS = 2, 3, 300
+# A tuned penalty is one of a coarse grid, so a closer fit under it would be no truer.
+_TUNED_TOLERANCE = 1e-5
 _TUNING_ROWS, _BLOCK_CELLS = 5000, 2**20
 # Tried in units of an axis's mean sum of squares.
 _PENALTIES = np.geomspace(1e-5, 1e2, 22)
@@ -35,7 +37,7 @@ def solve(
 ) -> Solution:
     """`features` is (features, rows), and `weights` have a mean of 1. A `penalty` of None is tuned."""
     axes = _Axes(features, weights)
-    fit = _Fit(axes, truth, weights, loss)
+    fit = _Fit(axes, truth, weights, loss, loss.tolerance if penalty is not None else _TUNED_TOLERANCE)
     if penalty is None:
         # The best penalty of a least-squares fit to the residuals, carried over by the loss's curvature.
         plain = _best_by_leave_one_out(axes, fit.slope.residual, weights)
@@ -44,23 +46,23 @@ def solve(
             fit.descend(max(plain * fit.slope.curvature, least), _STEPS_PER_ROUND)
         penalty = max(plain * fit.slope.curvature, least)
     fit.descend(penalty, _MOST_STEPS)
-    coefficients = fit.weights_of_axes[:, :-1] @ axes.directions
+    coefficients = axes.coefficients(fit.weights_of_axes[:, :-1])
     return Solution(coefficients, fit.weights_of_axes[:, -1] - coefficients @ axes.means, penalty)
 
 
 class _Axes:
     """The features' principal axes, and a last one for the intercept. A long table is never copied.
 
-    Attributes:
-        directions: (axes, features).
-        spread: The weighted sum of squares along each.
+    `spread` is the weighted sum of squares along each.
     """
 
     def __init__(self, features: np.ndarray, weights: np.ndarray) -> None:
         self.means, root = features @ weights / len(weights), np.sqrt(weights)
-        if is_wide := len(features) > len(weights):
-            centred = features - self.means[:, None]
-            products = root[:, None] * (centred.T @ centred) * root
+        # A wide table's axes are held as sums of its centred rows.
+        self._centred = features - self.means[:, None] if len(features) > len(weights) else None
+        if self._centred is not None:
+            between_rows = self._centred.T @ self._centred
+            products = root[:, None] * between_rows * root
         else:
             products, step = np.zeros((len(features),) * 2), max(1000, _BLOCK_CELLS // len(features))
             for start in range(0, len(weights), step):
@@ -68,15 +70,19 @@ class _Axes:
                 products += block @ block.T
         spread, vectors = np.linalg.eigh(products)
         kept = spread > 1e-10 * spread[-1]
-        self.spread, self.directions = spread[kept], vectors[:, kept].T
+        self.spread, self._directions = spread[kept], vectors[:, kept].T
         # The rows' positions along the axes are `_turn @ _rows + _offset`.
-        if is_wide:
-            self.directions = (self.directions * root / np.sqrt(self.spread)[:, None]) @ centred.T
-            self._rows, self._turn = self.directions @ centred, np.eye(kept.sum() + 1, kept.sum())
+        if self._centred is not None:
+            self._directions = self._directions * root / np.sqrt(self.spread)[:, None]
+            self._rows, self._turn = self._directions @ between_rows, np.eye(kept.sum() + 1, kept.sum())
             self._offset = np.append(np.zeros(kept.sum()), 1)
         else:
-            self._rows, self._turn = features, np.vstack([self.directions, np.zeros(len(features))])
-            self._offset = np.append(-self.directions @ self.means, 1)
+            self._rows, self._turn = features, np.vstack([self._directions, np.zeros(len(features))])
+            self._offset = np.append(-self._directions @ self.means, 1)
+
+    def coefficients(self, weights_of_axes: np.ndarray) -> np.ndarray:
+        along = weights_of_axes @ self._directions
+        return along if self._centred is None else along @ self._centred.T
 
     def positions(self, rows: slice) -> np.ndarray:
         return self._turn @ self._rows[:, rows] + self._offset[:, None]
@@ -104,7 +110,10 @@ def _best_by_leave_one_out(axes: _Axes, residual: np.ndarray, weights: np.ndarra
 class _Fit:
     """The intercept is not penalised."""
 
-    def __init__(self, axes: _Axes, truth: np.ndarray, weights: np.ndarray, loss: Loss) -> None:
+    def __init__(
+        self, axes: _Axes, truth: np.ndarray, weights: np.ndarray, loss: Loss, tolerance: float
+    ) -> None:
+        self._tolerance = tolerance
         self._axes, self._truth, self._weights, self._loss = axes, truth, weights, loss
         self._spread = np.append(axes.spread, len(weights))
         self.weights_of_axes = np.zeros((len(loss.start), len(self._spread)))
@@ -121,7 +130,7 @@ class _Fit:
             downhill = self._axes.products(self.slope.residual) - ridge * position
             scaled = downhill * scale
             size = np.vdot(downhill, scaled)
-            if size <= self._loss.tolerance * (self.slope.value + 1e-9):
+            if size <= self._tolerance * (self.slope.value + 1e-9):
                 return
             # Polak and Ribière's share of the last direction.
             kept = 0.0 if last is None else max(0.0, (size - np.vdot(downhill, last[0])) / last[1])

@@ -30,7 +30,7 @@ def guide_for(job: Job, model: Model) -> Job:
         # A rare class gets more than its share, or too few of its rows would be left to learn from.
         turn = job.rng.random(len(data)) * np.sqrt(np.bincount(data.target.strata))[data.target.strata]
         data = data.take(np.sort(np.argsort(turn)[:most]))
-    settings = replace(settings, models=(model,), param_grid=None, callback=None)
+    settings = replace(settings, models=(model.hastened(),), param_grid=None, callback=None)
     if is_smooth:
         if n_strata > 2 and not settings.metric.counts_rows_alike:
             data = replace(data, weights=np.sqrt(row_weights(job, data)))
@@ -74,4 +74,5 @@ def ranking_task(guide: Job, relevance: np.ndarray) -> RankingTask:
         splits=guide.scorer.splits,
         rng=guide.rng,
         is_stopped=lambda: guide.budget.stop_reason,
+        n_threads=guide.scorer.n_threads,
     )

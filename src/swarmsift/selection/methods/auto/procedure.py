@@ -92,7 +92,7 @@ class Auto(Method):
         for model in others:
             if guide.budget.stop_reason or model.most_columns(n_rows) < job.constraints.sizes(found.mask):
                 continue
-            own = guide.for_model(model)
+            own = guide.for_model(model.as_rival())
             searches.append(search := Search(own, own.engine("auto"), relevance))
             ranks = (
                 n_rows >= min(n_columns, _ENOUGH_ROWS) and job.data.target.n_classes <= _MANY_CLASSES
