@@ -101,3 +101,11 @@ def test_survival(swarmsift):
     run = swarmsift(f"compare {outcome} --search mrmr bpso {QUICK}")
     assert "Model: cox; metric: concordance" in " ".join(run.out.split())
     assert swarmsift(f"landscape {outcome} --samples 5 --climbs 1 --json").json["best_score"] > 0.75
+
+
+def test_a_sample_sheets_subjects_stay_together(swarmsift):
+    table = pd.read_csv("data.csv").rename(index="s{}".format).rename_axis("sample")
+    table[["label"]].assign(patient=[f"p{row // 4}" for row in range(len(table))]).to_csv("sheet.csv")
+    table.drop(columns="label").to_csv("matrix.csv")
+    line = "landscape matrix.csv --labels sheet.csv --target label --samples 10 --climbs 1 --json"
+    assert swarmsift(line).json == swarmsift(f"{line} --groups patient").json

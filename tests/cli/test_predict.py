@@ -184,3 +184,20 @@ def test_out_and_apply_keep_names_covariates_and_the_event(swarmsift):
     assert read_table("small.csv")[0].columns.tolist() == ["customer_id", "plan", *chosen, "died"]
     assert Path("again.csv").read_text() == Path("small.csv").read_text()
     assert len(json.loads(Path("s.json").read_text())["front"]["1"]) == 1
+
+
+@pytest.mark.parametrize(
+    "cells", [["1", "2", "3", "5", "8", "13", "21", "oops"], ["1,234", "2,345"], ["inf", "1"]]
+)
+def test_a_column_that_the_model_does_not_use_may_hold_anything(swarmsift, new, cells):
+    expected = predict(swarmsift, new)[0]
+    assert predict(swarmsift, new.assign(remark=np.resize(cells, len(new))))[0].equals(expected)
+
+
+def test_new_libsvm_rows_need_not_mention_the_last_column(swarmsift):
+    rows = [f"{row % 2} 1:{row / 50} 5:{row % 2 + row / 100}" for row in range(1, 41)]
+    Path("train.svm").write_text("\n".join(rows))
+    Path("new.svm").write_text("0 1:0.5\n0 1:0.1\n")
+    assert swarmsift("select train.svm --model penalised_linear --no-assess --save-model m.json").status == 0
+    assert swarmsift("predict m.json new.svm --out scored.csv").status == 0
+    assert read("scored.csv")["prediction"].tolist() == [0, 0]

@@ -158,3 +158,10 @@ def test_bad_input_gets_one_line_and_writes_nothing(swarmsift, line, cause):
     assert run.status in (1, 2) and run.out == ""
     assert run.err.startswith("Error: ") and run.err.count("\n") == 1 and cause in run.err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_groups_may_be_a_covariate_and_row_names_may_be_excluded(swarmsift):
+    table = pd.read_csv("data.csv")
+    table.assign(site=np.resize(list("abcde"), len(table))).rename_axis("id").to_csv("sites.csv")
+    options = "--target label --id id --exclude id --groups site --covariates site --no-assess --json"
+    assert swarmsift(f"select sites.csv {options}").json["covariates"] == ["site"]

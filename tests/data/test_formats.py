@@ -238,3 +238,18 @@ def test_a_file_cut_short_gets_one_line(tmp_path, name):
     io.savemat(tmp_path / "t.mat", {"X": np.ones((30, 30))})
     with pytest.raises(ValueError, match=r"^The .*cannot be .* again\.$"):
         load_text(tmp_path, (tmp_path / name).read_bytes()[:-100], name=name)
+
+
+@needs_arrow
+def test_parquet_keeps_an_unnamed_index_and_takes_gaps_in_any_case(tmp_path):
+    frame = pd.DataFrame({"a": pd.Categorical(["x", "Unknown", "x"]), "y": [0, 1, 0]}, ["S0", "S1", "S2"])
+    frame.to_parquet(tmp_path / "t.parquet")
+    loaded = load_file(tmp_path / "t.parquet", missing=["unknown"])
+    assert loaded.row_names.iloc[:, 0].tolist() == ["S0", "S1", "S2"]
+    assert loaded.X["a"].isna().tolist() == [False, True, False]
+
+
+def test_a_lone_column_keeps_the_rows_of_its_gaps(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n1.5,2\n,3\n2.5,4\n")
+    load_file(tmp_path / "t.csv", False).write(tmp_path / "a.csv", ["a"])
+    assert len(pd.read_csv(tmp_path / "a.csv")) == 3

@@ -106,9 +106,9 @@ def test_a_matrix_of_genes_keeps_its_symbols_and_matches_names_as_r_writes_them(
 def test_row_names_are_written_as_they_were_spelled(write, tmp_path, name, names):
     loaded = load_file(write("t.csv", {"a": np.arange(8) / 7, name: names, "y": OUTCOME.values()}))
     loaded.write(tmp_path / "chosen.csv", ["a"], row_names=True)
-    loaded.write_beside_names(tmp_path / "scored.csv", pd.DataFrame({"p": [0.5, 0.25]}), np.array([0, 3]))
+    loaded.write_beside_names(tmp_path / "scored.csv", pd.DataFrame({"p": [0.5] * 8}))
     assert pd.read_csv(tmp_path / "chosen.csv", dtype=str)[name].tolist() == names
-    assert (tmp_path / "scored.csv").read_text() == f"{name},p\n{names[0]},0.5\n{names[3]},0.25\n"
+    assert (tmp_path / "scored.csv").read_text().split() == [f"{name},p", *(f"{one},0.5" for one in names)]
 
 
 def test_an_h5ad_file_stays_sparse_and_its_obs_is_a_sample_sheet(tmp_path):
@@ -128,3 +128,13 @@ def test_an_h5ad_file_stays_sparse_and_its_obs_is_a_sample_sheet(tmp_path):
     assert load_file(tmp_path / "cells.h5ad", "dx", from_labels="age").X.columns[-1] == "age"
     with pytest.raises(ValueError, match="obs has 'dx', 'donor', 'age'"):
         load_file(tmp_path / "cells.h5ad")
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_joined_names_keep_their_zeros(write, tmp_path, times):
+    names = [f"{i:03}" for i in range(8)]
+    table = write("t.csv", {"id": names * times, "a": np.arange(8 * times) / 7, "dx": "old"})
+    loaded = load_file(table, "dx", labels=write("sheet.csv", {"id": names, "dx": OUTCOME.values()}))
+    loaded.write(tmp_path / "out.csv", ["a"], row_names=True)
+    written = pd.read_csv(tmp_path / "out.csv", dtype=str)
+    assert written["id"].tolist() == names * times and written["dx"].tolist() == [*OUTCOME.values()] * times

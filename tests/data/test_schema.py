@@ -25,5 +25,5 @@ def test_a_new_column_of_numbers_is_written_as_any_other(tmp_path):
     values = [0.1 + 0.2, -2.0, np.nan, 1e300, -1e-9, 2.0**53]
     (tmp_path / "in.csv").write_text("a,b\n" + "0.5,1.5\n" * len(values))
     load_file(tmp_path / "in.csv").write_beside_names(tmp_path / "out.csv", pd.DataFrame({"=p": values}))
-    expected = ["'=p", *("" if np.isnan(value) else write_number(value) for value in values)]
+    expected = ["'=p", *('""' if np.isnan(value) else write_number(value) for value in values)]
     assert (tmp_path / "out.csv").read_text().splitlines() == expected

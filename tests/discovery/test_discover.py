@@ -172,11 +172,11 @@ def test_covariates_that_leave_nothing_leave_no_findings():
     ("options", "message"),
     [
         ({"fdr": 10}, "between 0 and 1"),
-        ({"covariates": "g00"}, "covariates: There is no column 'g00'; did you mean 'g0'"),
+        ({"covariates": "g00"}, "covariates names 'g00', which is not a column; did you mean 'g0'"),
         ({"covariates": np.ones((200, 2))}, "takes the names"),
         ({"covariates": ["g0"], "exclude": [0]}, "both a covariate and excluded"),
         ({"exclude": [True] * 3}, "No usable columns"),
-        ({"time": [1, 2]}, "for every row"),
+        ({"time": [1, 2]}, "inconsistent numbers"),
         ({"dependence": "none"}, "dependence must be"),
     ],
 )
@@ -190,3 +190,9 @@ def test_two_likely_taxa_that_cover_for_each_other_are_claimed(shared):
     X, y = read_table(folder / "otus.shared.gz", "dx", labels=[folder / "metadata.tsv"])
     found = discover(X, y == "cancer")
     assert {"Otu000105", "Otu000310"} <= set(found.selected).union(*found.sets)
+
+
+def test_a_short_mask_is_not_taken_for_positions():
+    X = np.random.default_rng(0).standard_normal((50, 4))
+    with pytest.raises(ValueError, match="2 entries for 4 columns"):
+        discover(X, X[:, 0] > 0, exclude=[True, False])

@@ -6,10 +6,12 @@ from sklearn.datasets import make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from swarmsift import Boosting, FeatureSelector, PenalisedLinear, SubsetScorer
 from swarmsift.data import Dataset
-from swarmsift.models.boosting.booster import Booster, Shape
+from swarmsift.models.boosting.booster import Booster, EnsembleSize
 from tests.selection.tables import mixed, planted
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
@@ -59,7 +61,7 @@ def test_the_kernel_grows_the_trees_of_a_plain_booster(seed):
     y = [amount, amount > 0, np.digitize(amount, [-0.5, 0.5])][seed % 3]
     X[rng.random(X.shape) < 0.05] = np.nan
     booster = Booster(Dataset.of(X, y, sample_weight=rng.uniform(0.5, 2, 150)), None, 16, seed)
-    shape = Shape(4, 0.5, max_leaves=3 + seed % 4, max_depth=2 + seed % 2, min_rows=8, l2=1.0)
+    shape = EnsembleSize(4, 0.5, max_leaves=3 + seed % 4, max_depth=2 + seed % 2, min_rows=8, l2=1.0)
     evidence = booster.blank_evidence()
     booster.grow(np.arange(X.shape[1]), shape, evidence)
     expected = plain_boosting(
@@ -122,3 +124,34 @@ def test_the_parameters_of_scikit_learns_booster_can_be_tuned(grid):
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         Boosting(**wrong).fit(*planted())
+
+
+@pytest.mark.parametrize(("rate", "rounds", "hasty_rounds"), [(0.08, 100, 40), (0.5, 10, 10), (0, 10, 1)])
+def test_the_hastened_booster_goes_as_far_in_fewer_steps(rate, rounds, hasty_rounds):
+    hasty = Boosting(rate, rounds, max_depth=3).hastened()
+    assert (hasty.max_iter, hasty.max_depth) == (hasty_rounds, 3)
+    assert hasty.max_iter * hasty.learning_rate == pytest.approx(rate * rounds)
+
+
+def test_threads_do_not_change_the_ranking():
+    X, y = make_friedman1(1500, 12, random_state=0)
+    one, two = (FeatureSelector("boosting", n_jobs=n_jobs, random_state=0).fit(X, y) for n_jobs in (1, 2))
+    assert one.ranking_.tolist() == two.ranking_.tolist()
+
+
+def test_scikit_learns_booster_inherits_the_settings():
+    other = Boosting(max_iter=7, max_depth=2).for_grid({"class_weight"}, "classification").estimator
+    assert (other.max_iter, other.max_depth) == (7, 2)
+
+
+def test_a_built_in_model_in_a_pipeline_leaves_the_task_to_the_target():
+    X, y = make_friedman1(100, random_state=0)
+    assert SubsetScorer(X, y, make_pipeline(StandardScaler(), PenalisedLinear())).score([True] * 10)[0] > 0.5
+
+
+def test_a_refit_on_amounts_forgets_the_classes():
+    X, y = make_friedman1(100, random_state=0)
+    model = Boosting().fit(X, y > 14).fit(X, y)
+    assert not hasattr(model, "classes_")
+    with pytest.raises(ValueError, match="no probabilities"):
+        model.predict_proba(X)

@@ -39,3 +39,10 @@ def test_the_penalty_is_the_best_by_leave_one_out(seed):
 
 def test_gaps_and_levels_need_no_preparation():
     assert PenalisedLinear().fit(*mixed(300)).score(*mixed(300, seed=1)) > 0.8
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_row_gets_the_same_answer_alone_and_among_many(n_classes):
+    X = np.random.default_rng(0).standard_normal((300, 400))
+    model = PenalisedLinear().fit(X, X[:, :n_classes].argmax(axis=1))
+    np.testing.assert_array_equal(model.predict_proba(X[:1]), model.predict_proba(X)[:1])

@@ -14,6 +14,7 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris
 from sklearn.ensemble import (
     AdaBoostClassifier,
     GradientBoostingClassifier,
@@ -25,7 +26,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import CategoricalNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -500,3 +503,17 @@ def test_a_survival_model_that_predicts_times_is_read_the_right_way_round():
     X, y = cohort()
     model = pytest.importorskip("sksurv.linear_model").IPCRidge()
     assert SubsetScorer(X, y, model, FOLDS).score([[True] * 6]) > 0.7
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {}, cv=2),
+        GridSearchCV(KNeighborsClassifier(), {}, cv=2),
+        OneVsRestClassifier(LogisticRegression()),
+    ],
+)
+def test_a_wrapper_takes_weights_only_if_its_model_can(model):
+    X, y = load_iris(return_X_y=True)
+    scorer = SubsetScorer(X, y, model, 2, sample_weight=np.linspace(1, 2, len(y)), random_state=0)
+    assert scorer.score([True] * 4)[0] > 0.85

@@ -41,7 +41,7 @@ def test_the_named_gpu_must_be_there_and_recent(machine, name, words):
 @pytest.mark.parametrize("missing", ["torch", "triton"])
 def test_the_extra_is_named(machine, monkeypatch, missing):
     monkeypatch.setattr(device, "find_spec", lambda name: name != missing)
-    with pytest.raises(ValueError, match=r"swarmsift\[gpu\]"):
+    with pytest.raises(ValueError, match=r"\.\[gpu\]"):
         check_device("cuda")
 
 

@@ -122,3 +122,10 @@ def test_optimize_refuses_the_checkpoint_of_another_function(tmp_path):
 def test_an_unwritable_path_fails_at_once(name, tmp_path):
     with pytest.raises(OSError, match="Cannot write the checkpoint"):
         Checkpoint(tmp_path / name, "data")
+
+
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    optimize(np.sum, 4, "forward", checkpoint="~/run.checkpoint")
+    assert (tmp_path / "run.checkpoint").exists()

@@ -3,7 +3,7 @@ import pytest
 
 from swarmsift.search import Constraints, Flips
 from swarmsift.search.enumeration import all_subsets
-from swarmsift.search.keys import Identifier
+from swarmsift.search.keys import SubsetKeys
 from tests.search.problems import all_masks, planted, run
 
 
@@ -110,7 +110,7 @@ def test_impossible_settings_name_their_cause_in_one_line(settings, cause):
 def test_flips_and_masks_have_the_same_keys_and_sizes(n_bits):
     rng = np.random.default_rng(n_bits)
     for widths in (np.ones(n_bits, dtype=int), rng.integers(1, 4, n_bits)):
-        identify = Identifier(widths).identify
+        identify = SubsetKeys(widths).identify
         bits = np.array([rng.choice(n_bits + 1, 3, replace=False) - 1 for _ in range(200)])
         flips = Flips(rng.random(n_bits) < 0.5, bits)
         keys, sizes = identify(flips)
@@ -118,3 +118,8 @@ def test_flips_and_masks_have_the_same_keys_and_sizes(n_bits):
         assert sizes == (flips.dense() @ widths).tolist()
         assert len(set(keys)) == len(np.unique(flips.dense(), axis=0))
         assert identify(flips[0][None]) == (keys[:1], sizes[:1])
+
+
+def test_a_mask_is_not_taken_for_indices():
+    with pytest.raises(ValueError, match="not a mask"):
+        Constraints(3, include=[False, False, True])

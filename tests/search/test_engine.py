@@ -201,7 +201,7 @@ def test_exhaustive_states_its_count_and_remembers_only_improvements(capsys):
 
 def test_a_full_archive_forgets_the_steps_of_a_greedy_walk(monkeypatch):
     expected = outcome(run("forward", rugged(40), 40))
-    monkeypatch.setattr("swarmsift.search.archive.ROOMY", 100)
+    monkeypatch.setattr("swarmsift.search.archive.MAX_ENTRIES", 100)
     engine = engine_for(rugged(40), 40)
     assert outcome(engine.run("forward")) == expected
     assert len(engine.archive.scores) <= 100

@@ -282,3 +282,26 @@ def test_the_result_is_plain_data():
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
     assert "\\x1b[2Jcolour" in repr(result) and "\x1b" not in repr(result)
+
+
+def test_a_leak_that_cannot_be_dropped_is_still_named():
+    X, y = planted(columns=2)
+    X["leak"] = y + np.random.default_rng(0).normal(0, 0.01, len(y))
+    result = assess(FeatureSelector(min_features=3), X, y, repeats=1, random_state=0)
+    assert "'leak' all but gives the target" in result.verdict and "no held-out score" in result.verdict
+
+
+@pytest.mark.parametrize("options", [{"cv": None, "permutations": 5}, {"test_groups": [1, 2]}])
+def test_an_option_that_would_do_nothing_is_refused(options):
+    with pytest.raises(ValueError, match="need"):
+        assess(FeatureSelector(), *planted(), **options)
+
+
+def test_the_settings_name_the_time_and_sizes_leave_out_covariates():
+    X, y = planted()
+    selector = FeatureSelector("penalised_linear", covariates=["c0"])
+    result = assess(selector, X.assign(t=X["c7"] * 2), y, np.int64(3), 0, time="t", gap=3)
+    assert (result.changed_settings["time"], result.changed_settings["gap"]) == ("t", 3)
+    facts = result.to_dict()
+    assert len(facts["selected"]) in [one["size"] for one in facts["front"]]
+    assert not any("c0" in fold["selected"] for fold in facts["folds"])

@@ -8,7 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from swarmsift import FeatureSelector, assess
 from swarmsift.selection.levels import respelled
@@ -182,3 +182,11 @@ def test_each_labelled_row_has_one_held_out_prediction():
     assert frame.index.tolist() == [row for row in range(60) if row != 5]
     assert frame.columns.tolist() == ["prediction", "probability_0", "probability_1"]
     assert np.array_equal(frame.loc[first.test].iloc[:, 1:], first.outcomes["selection"].proba)
+
+
+def test_a_refit_keeps_the_earlier_steps():
+    X, y = planted()
+    steps = make_pipeline(FunctionTransformer(np.log), FeatureSelector("penalised_linear"))
+    model = assess(steps, np.exp(X), y, cv=None, random_state=0).model
+    before = model.predict_proba(np.exp(X))
+    np.testing.assert_allclose(model.fit(np.exp(X), y).predict_proba(np.exp(X)), before)

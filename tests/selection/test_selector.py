@@ -199,3 +199,10 @@ def test_dqipso_tunes_the_model_between_the_grids_points():
     assert 0.001 < selector.best_params_["C"] < 10
     settings["param_grid"] = {"C": [selector.best_params_["C"]]}
     assert SubsetScorer(X, y, "logistic", **settings).score(selector.support_) == selector.search_score_
+
+
+@pytest.mark.parametrize(("bound", "size"), [({"exclude": ["c3"]}, 4), ({"include": ["c2", "c3"]}, 1)])
+def test_another_size_never_overrules_include_or_exclude(bound, size):
+    selector = FeatureSelector(random_state=0, **bound).fit(*planted(columns=4))
+    with pytest.raises(ValueError, match="No subset"):
+        selector.with_size(size)

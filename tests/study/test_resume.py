@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from swarmsift import __version__, compare
 from swarmsift.search import BPSO, Strategy
@@ -41,13 +42,13 @@ def saved(out):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_an_interrupted_study_resumes_to_the_unbroken_result(tmp_path, monkeypatch, n_jobs):
-    unbroken, watch = study(None), Watch(monkeypatch)
+    raise_if_interrupted, watch = study(None), Watch(monkeypatch)
     watch.breaks_at = 3
     with pytest.raises(KeyboardInterrupt):
         study(tmp_path, n_jobs=n_jobs)
     if n_jobs == 1:
         assert saved(tmp_path) == [["one", "bpso", 0], ["one", "bpso", 1]]
-    assert timeless(study(tmp_path)) == timeless(unbroken)
+    assert timeless(study(tmp_path)) == timeless(raise_if_interrupted)
     assert len(saved(tmp_path)) == 4
 
 
@@ -143,3 +144,14 @@ def test_a_missing_score_survives_the_file(tmp_path):
         assert result.to_frame()["held_out_score"].isna().all()
         assert "nothing to test" in result.notes[0] and "without a held-out score" in result.notes[1]
     assert "NaN" not in (tmp_path / "study.jsonl").read_text()
+
+
+def test_a_study_that_never_ran_does_not_hold_its_folder(tmp_path):
+    with pytest.raises(ValueError, match="failed"):
+        compare(DATA, ["random"], 1, 5, estimator=DecisionTreeClassifier(max_depth=-1), out=tmp_path)
+    assert len(compare(DATA, ["random"], 1, 5, out=tmp_path).runs) == 1
+
+
+def test_too_few_groups_for_the_folds_are_reported():
+    X, y = DATA["one"]
+    assert "one allows only 3 folds." in compare({"one": (X, y, X.index % 3)}, ["random"], 1, 5).notes

@@ -12,13 +12,6 @@ from swarmsift.models import Model
 from swarmsift.selection.candidates import Candidates
 from swarmsift.selection.settings import Settings
 
-WHAT = {
-    "selection": "the chosen columns",
-    "all": "all columns",
-    "filter": "the filter",
-    "covariates": "the covariates",
-}
-
 
 def baselines(
     settings: Settings, data: Dataset, candidates: Candidates, model: Model, support: np.ndarray, seed: int

@@ -89,6 +89,11 @@ def assess(
         True
     """
     check_number("permutations", permutations, whole=True)
+    if permutations and cv is None:
+        raise ValueError("permutations needs the outer folds; give cv.")
+    if test is None and not (test_groups is None and test_weight is None):
+        raise ValueError("test_groups and test_weight need test, the rows that they belong to.")
+    cv = int(cv) if isinstance(cv, np.integer) else cv
     if repeats != "auto":
         check_number("repeats", repeats, 1, whole=True)
     if time_limit is not None:
@@ -165,7 +170,7 @@ def assess(
             own = replace(
                 settings, models=(model.model.hastened(),), folds=_for_losses(splits, data), param_grid=None
             )
-            columns, extras["own_score"] = explain(
+            columns, extras["resubstitution_score"] = explain(
                 sorted(columns, key=lambda column: -column.frequency), own, prepared, candidates,
                 selection.support, score_alone=run.scores.chance_score, seed=seed, deadline=deadline,
                 notes=run.notes,
@@ -181,6 +186,8 @@ def assess(
 
     free = masks[:, candidates.allowed & ~candidates.covariates]
     plain = _settings(fitted, cv) | {"repeats": max(1, len(splits) // cv) if isinstance(cv, int) else 1}
+    if time is not None and data.timeline is not None:
+        plain |= {"time": time if isinstance(time, str) else "given", "gap": data.timeline.gap}
     target = data.target
     return Assessment(
         selector=fitted,
@@ -260,7 +267,12 @@ def _alternatives(
     for when, reading in readings.items():
         settings = replace(outer.settings, left_out=reading.left_out)
         other = outer.again(settings, reading.data, outer_splits(rule, reading.data, outer.seed, repeats))
-        if (run := other.run()).interrupted:
+        try:
+            run = other.run()
+        except ValueError:  # under this reading too few columns are left
+            found.append(Alternative(when, math.nan, (math.nan, math.nan), False))
+            continue
+        if run.interrupted:
             raise KeyboardInterrupt
         if run.folds:
             found.append(Alternative(when, run.scores.score, run.scores.interval, run.scores.has_signal))

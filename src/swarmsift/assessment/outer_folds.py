@@ -10,9 +10,9 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from swarmsift.assessment.baselines import WHAT, baselines, keep_best_of_all
+from swarmsift.assessment.baselines import baselines, keep_best_of_all
 from swarmsift.assessment.resampling import Contender, OuterFold, resample
-from swarmsift.assessment.uncertainty import Evidence, Scores
+from swarmsift.assessment.uncertainty import HeldOutStatistics, Scores
 from swarmsift.data import Dataset
 from swarmsift.data.names import cause_of
 from swarmsift.data.terminal import status_line
@@ -33,6 +33,7 @@ SEARCH_SHARE = 0.75
 _MOST_ROWS_FOR_SIZES = 200_000
 # Each fold at work holds about two copies of the table, so those of a large one take turns.
 _MOST_CELLS_AT_ONCE = 2**26
+_BASELINE_WORDS = {"all": "all columns", "filter": "the filter", "covariates": "the covariates"}
 
 
 def outer_splits(folds: Folds, data: Dataset, seed: int, repeats: int) -> Sequence[Split]:
@@ -172,7 +173,7 @@ class OuterFolds:
         if not folds:
             return HeldOutRun([], Scores(), None, notes, self.interrupted)
         folds, baseline_model = keep_best_of_all(folds)
-        scores = Evidence(folds, self.data, self.settings.metric).scores()
+        scores = HeldOutStatistics(folds, self.data, self.settings.metric).scores()
         return HeldOutRun(folds, scores, baseline_model, notes, self.interrupted)
 
 
@@ -226,7 +227,7 @@ def _run_fold(outer: OuterFolds, task: tuple[int, int, int]) -> OuterFold | str:
         return f"Scoring the chosen columns failed in an outer fold. {cause_of(result.failures['selection'])}"
     for key, failure in result.failures.items():
         if (name := key if isinstance(key, str) else key[0]) != "size":
-            what = WHAT.get(name, name)
+            what = _BASELINE_WORDS.get(name, name)
             raise ValueError(
                 f"Scoring {what} failed, so the verdict would lack a baseline. {cause_of(failure)}"
             ) from failure

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmsift.assessment.resampling import OuterFold
-from swarmsift.assessment.uncertainty import Evidence
+from swarmsift.assessment.uncertainty import HeldOutStatistics
 from swarmsift.data import Dataset, Table
 from swarmsift.scoring import HeldOut, Metric
 
@@ -111,7 +111,7 @@ class Predictions:
                     OuterFold(fold.test[kept], fold.truth[kept], fold.support, {"selection": outcome})
                 )
         accuracy = Metric("accuracy", self.design.target)
-        return Rate(share, *Evidence(folds, self.design, accuracy, self.is_external).interval())
+        return Rate(share, *HeldOutStatistics(folds, self.design, accuracy, self.is_external).interval())
 
     def _proba_of(self, name: str) -> np.ndarray | None:
         parts = [part for fold in self.folds if (part := fold.outcomes[name].proba) is not None]

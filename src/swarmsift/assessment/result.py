@@ -62,7 +62,7 @@ class Assessment:
         chance_score: The score of the best constant answer.
         covariate_score: The score of the `covariates` alone.
         differences: `score` minus each of "all", "filter", "chance" and "covariates", with a paired interval.
-        own_score: The chosen columns' own score on the outer folds; optimistic, since they saw those rows.
+        resubstitution_score: The chosen columns' score on rows that chose them, from which losses count.
         alternatives: The held-out score where the table could be read in another way.
         p_value: The share of `n_permutations` shuffled targets that scored as well.
         dependence: What was found of dependent rows and done about it, in one line; else empty.
@@ -103,7 +103,7 @@ class Assessment:
     filter_score: float = math.nan
     chance_score: float = math.nan
     covariate_score: float = math.nan
-    own_score: float = math.nan
+    resubstitution_score: float = math.nan
     p_value: float = math.nan
     n_permutations: int = 0
     alternatives: list[Alternative] = field(default_factory=list)
@@ -268,7 +268,11 @@ class Assessment:
         """The result in JSON's types, without the predictions; what was not measured is None."""
         folds = [
             {
-                "selected": [self.names[j] for j in np.flatnonzero(fold.support)],
+                "selected": [
+                    self.names[j]
+                    for j in np.flatnonzero(fold.support)
+                    if self.names[j] not in self.covariates
+                ],
                 "scores": {name: outcome.score for name, outcome in fold.outcomes.items()},
                 "search_score": fold.search_score,
                 "model": fold.model,
@@ -310,7 +314,10 @@ class Assessment:
                     name: self.display_names[name] for name in self.selected if name in self.display_names
                 },
                 "folds": folds,
-                "front": [{"size": size, "search_score": score} for size, score in self.front.scores.items()],
+                "front": [
+                    {"size": size - len(self.covariates), "search_score": score}
+                    for size, score in self.front.scores.items()
+                ],
                 "best_params": self.selector.best_params_,
                 "n_evals": self.selector.n_evals_,
                 "n_probes": self.selector.n_probes_,

@@ -10,7 +10,7 @@ import pandas as pd
 from swarmsift.assessment.baselines import baselines, keep_best_of_all
 from swarmsift.assessment.predictions import without_columns
 from swarmsift.assessment.resampling import Contender, OuterFold, score_contenders
-from swarmsift.assessment.uncertainty import Evidence, Scores
+from swarmsift.assessment.uncertainty import HeldOutStatistics, Scores
 from swarmsift.data import Dataset, Table
 from swarmsift.data.annotated import as_frame
 from swarmsift.data.association import associate
@@ -130,7 +130,7 @@ def score_test(
     fold = keep_best_of_all([OuterFold(test.row_numbers, test.target.values, support, outcomes)])[0][0]
     # With all its columns, since the one that names the subjects is no candidate.
     units = find_dependence(whole.take(rows)).data if finds_dependence and test.groups is None else test
-    scores = Evidence([fold], units, settings.metric, is_external=True).scores()
+    scores = HeldOutStatistics([fold], units, settings.metric, is_external=True).scores()
     shifted = _shifted(train.select(support[known]).table, chosen.table)
     n_shared, design = int((~is_new).sum()), without_columns(units)
     return TestResult(scores, fold, n_shared, shifted, design, _count_in_known_groups(train, test))

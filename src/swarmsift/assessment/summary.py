@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from swarmsift.assessment.verdict import format_score
-from swarmsift.data.names import counted, listing, quote
+from swarmsift.data.names import counted, left_out_lines, listing, quote
 from swarmsift.data.terminal import aligned, printable
 from swarmsift.discovery.findings import USUAL_FDR
 
@@ -16,7 +16,13 @@ MOST_NAMES = 400
 
 
 def summarise(result: Assessment, *, notes: bool = True) -> str:
-    sections = [_scores(result), [result.verdict], _columns(result), _left_out(result), _method(result)]
+    sections = [
+        _scores(result),
+        [result.verdict],
+        _columns(result),
+        left_out_lines(result.excluded),
+        _method(result),
+    ]
     if notes:
         sections.append([f"Note: {note}" for note in result.notes])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
@@ -90,18 +96,6 @@ def _columns(result: Assessment) -> list[str]:
     if any(column.is_finding for column in result.columns):
         lines.append(f"  * A finding of discover: it matters given all other columns (FDR {USUAL_FDR}).")
     return lines
-
-
-def left_out_by_reason(result: Assessment) -> dict[str, list[str]]:
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in result.excluded.items():
-        by_reason.setdefault(reason, []).append(name)
-    return by_reason
-
-
-def _left_out(result: Assessment) -> list[str]:
-    by_reason = left_out_by_reason(result)
-    return [f"Left out {listing(names, 10)}: {reason}." for reason, names in by_reason.items()]
 
 
 def _method(result: Assessment) -> list[str]:

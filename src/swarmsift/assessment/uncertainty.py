@@ -72,8 +72,8 @@ class _Estimate:
     replicates: list[np.ndarray]
 
 
-class Evidence:
-    """Held-out predictions, and what follows from them. Rows that are `external` trained no fold."""
+class HeldOutStatistics:
+    """Held-out predictions, and what follows from them. `is_external` rows trained no fold."""
 
     def __init__(
         self, folds: Sequence[OuterFold], data: Dataset, metric: Metric, is_external: bool = False
@@ -195,11 +195,12 @@ class Evidence:
         )
         data = self._data.select([0])
         try:
-            return float(
-                np.nanmean([score_chance(rows, rows, self._metric).score for rows in map(data.take, parts)])
+            scores = np.array(
+                [score_chance(rows, rows, self._metric).score for rows in map(data.take, parts)]
             )
         except Exception:  # a user's scorer that needs the real model
             return -math.inf
+        return -math.inf if np.isnan(scores).all() else float(np.nanmean(scores))
 
     def _make_estimate(self, name: str) -> _Estimate:
         outcomes = [fold.outcomes[name] for fold in self._folds if name in fold.outcomes]

@@ -21,7 +21,9 @@ DECIDES = 0.15
 def verdict(result: Assessment) -> str:
     """One sentence, after any on the test table and before any on another reading of the table."""
     others = [
-        f"{other.when}, the held-out {result.metric_label} is {format_score(result, other.score)}"
+        f"{other.when}, no held-out score can be given."
+        if math.isnan(other.score)
+        else f"{other.when}, the held-out {result.metric_label} is {format_score(result, other.score)}"
         f"{'' if other.has_signal else ', which is chance'}."
         for other in result.alternatives
     ]
@@ -79,7 +81,7 @@ def _falls_short(result: Assessment) -> bool:
 
 def _is_unlike_the_folds(result: Assessment) -> bool:
     """Whether the chosen columns miss the held-out score even on rows that they were chosen on."""
-    return result.own_score < min(result.interval[0], (result.score + result.chance_score) / 2)
+    return result.resubstitution_score < min(result.interval[0], (result.score + result.chance_score) / 2)
 
 
 def _held_out(result: Assessment) -> str:

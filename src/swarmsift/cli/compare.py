@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from swarmsift.cli.declarations import COUNT, READING, takes
-from swarmsift.cli.options import parse_value, parse_values, split_pair
+from swarmsift.cli.options import parse_grid, parse_value
 from swarmsift.cli.studies import model_options, publish, reading, work_options
 
 # A comma between two searches, not between the settings of one.
@@ -67,8 +67,7 @@ def command(
     if (out := options["out"]) is not None:
         _check_apart(files, out, OUTPUTS)
     names = [name for text in searches for name in _SEPARATOR.split(text) if name.strip()]
-    grid = [split_pair(item, "--param", "NAME=VALUE,VALUE") for item in param]
-    options["param_grid"] = {name: parse_values(values) for name, values in grid} or None
+    options["param_grid"] = parse_grid(param) or None
     with on_cluster(scheduler), reading(files, target, groups, options) as datasets:
         named = list(zip(map(name_of_file, files), datasets, strict=True))
         result = compare(named, names, prefilter=prefilter and parse_value(prefilter), **options)

@@ -10,12 +10,14 @@ from swarmsift.cli import console
 from swarmsift.cli.declarations import READING, takes
 from swarmsift.cli.options import (
     check_outputs,
+    excluded,
     feature,
     features,
     load,
     tell_what_was_read,
     write_outputs,
 )
+from swarmsift.cli.roles import find_roles, take_apart
 
 
 @click.command("discover", short_help="Find the columns that can be claimed, at a false discovery rate.")
@@ -39,23 +41,17 @@ def command(
 
     from swarmsift.discovery import discover
 
-    X, y = loaded.X, loaded.y
-    event, groups, time = (
-        options[name] and feature(loaded, options[name], f"--{name}") for name in ("event", "groups", "time")
-    )
-    if event:
-        X, y = X.drop(columns=event), X[[event]].assign(**{y.name: y})
+    roles = find_roles(loaded, event=options["event"], groups=options["groups"])
     covariates = features(loaded, options["covariates"], "--covariates")
-    if groups and groups not in covariates:
-        X = X.drop(columns=groups)
+    X, y, groups, _ = take_apart(loaded.X, loaded.y, None, roles, covariates)
     found = discover(
         X,
         y,
         covariates=covariates,
-        groups=loaded.X[groups] if groups else loaded.groups if options["dependence"] == "auto" else None,
+        groups=loaded.groups if groups is None and options["dependence"] == "auto" else groups,
         display_names=loaded.display_names,
-        time=time,
-        exclude=[name for name in features(loaded, options["exclude"], "--exclude") if name in X],
+        time=options["time"] and feature(loaded, options["time"], "--time"),
+        exclude=[name for name in excluded(loaded, options["exclude"]) if name in X],
         random_state=options["seed"],
         **{name: options[name] for name in ("fdr", "task", "positive", "dependence", "depth")},
     )

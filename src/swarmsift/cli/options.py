@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,18 +18,26 @@ if TYPE_CHECKING:
 _NAMING = ("covariates", "include", "groups", "weights", "time", "event")
 
 
-def load(path: str, target: Any, options: dict[str, Any], needed: Iterable[str] = ()) -> LoadedFile:
+def load(
+    path: str,
+    target: Any,
+    options: dict[str, Any],
+    needed: Sequence[str] = (),
+    categories: Sequence[str] = (),
+) -> LoadedFile:
     """Read a file with the reading options, which are taken out of `options`.
 
-    The `needed` columns, such as a model's, are looked for in the sample sheets too.
+    Other columns than the `needed` ones may hold anything. For a file without a target, the sample sheets
+    supply those too. Any of the `categories` that it has are read as spelled, though they look like 01.
     """
     from swarmsift.data import load_file
 
     reading = {name: options.pop(name) for name in READING}
     given = [click.get_current_context().params.get(option) or () for option in _NAMING]
     typed = [value for values in given for value in ([values] if isinstance(values, str) else values)]
-    lists = {"nominal": split_list(reading["nominal"]), "from_labels": [*typed, *split_list(typed), *needed]}
-    return load_file(path, target, **reading | lists)
+    wanted = [*typed, *split_list(typed), *(needed if target is False else ())]
+    lists = {"nominal": split_list(reading["nominal"]), "from_labels": wanted}
+    return load_file(path, target, **reading | lists, needed=needed, _categories=categories)
 
 
 def feature(loaded: LoadedFile, typed: str, option: str) -> str:
@@ -38,14 +46,31 @@ def feature(loaded: LoadedFile, typed: str, option: str) -> str:
         name = loaded.column(typed)
     except ValueError as error:
         raise ValueError(f"{option}: {error}") from None
+    if name in loaded.set_aside:
+        raise ValueError(f"{option} names {name!r}, which names the rows or is marked as no feature.")
     if name not in loaded.X:
         raise ValueError(f"{option} names the target {name!r}; name another column, or set --target.")
     return name
 
 
 def features(loaded: LoadedFile, values: Iterable[str], option: str) -> list[str]:
-    typed = [name for value in values for name in ([value] if value in loaded.X else split_list([value]))]
-    return [feature(loaded, name, option) for name in typed]
+    return [feature(loaded, name, option) for name in _names(loaded, values)]
+
+
+def excluded(loaded: LoadedFile, values: Iterable[str]) -> list[str]:
+    """Those that the file has not set aside already."""
+    from swarmsift.data.names import spelled_in
+
+    aside = loaded.set_aside.columns
+    return [
+        feature(loaded, name, "--exclude")
+        for name in _names(loaded, values)
+        if not spelled_in(aside, name) or name in loaded.X
+    ]
+
+
+def _names(loaded: LoadedFile, values: Iterable[str]) -> list[str]:
+    return [name for value in values for name in ([value] if value in loaded.X else split_list([value]))]
 
 
 def tell_what_was_read(loaded: LoadedFile, quiet: bool) -> None:
@@ -108,6 +133,11 @@ def split_pair(text: str, option: str, shape: str) -> tuple[str, str]:
     if not (name and sign and value):
         raise click.UsageError(f"{option} takes {shape}, not {text!r}.")
     return name.strip(), value.strip()
+
+
+def parse_grid(param: Iterable[str]) -> dict[str, list[Any]]:
+    pairs = (split_pair(item, "--param", "NAME=VALUE,VALUE") for item in param)
+    return {name: parse_values(values) for name, values in pairs}
 
 
 def parse_values(text: str) -> list[Any]:

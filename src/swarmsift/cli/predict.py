@@ -6,8 +6,7 @@ import click
 
 from swarmsift.cli import console
 from swarmsift.cli.declarations import READING, takes
-from swarmsift.cli.options import check_outputs, tell_what_was_read, write_outputs
-from swarmsift.cli.second_file import in_known_levels, load_like
+from swarmsift.cli.options import check_outputs, load, tell_what_was_read, write_outputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +26,7 @@ def command(model_file: str, file: str, out: str, quiet: bool, **options: Any) -
 
     FILE needs the model's columns, in any order. The --missing and --date-order of that run still hold.
     """
+    from swarmsift.selection.levels import in_known_levels
     from swarmsift.selection.model_file import load_model
     from swarmsift.selection.saved import require_names
 
@@ -35,7 +35,7 @@ def command(model_file: str, file: str, out: str, quiet: bool, **options: Any) -
     schema, needed = model.schema_, model.feature_names_in_.tolist()
     options["missing"] = (*options["missing"], *model.reading_["missing"])
     options["date_order"] = options["date_order"] or model.reading_["date_order"]
-    loaded = load_like(file, False, options, [schema.names[j] for j in schema.labels], needed)
+    loaded = load(file, False, options, needed, [schema.names[j] for j in schema.labels])
     X = loaded.X[require_names(needed, loaded.X.columns, "column", " that the model needs")]
     X = X.set_axis(needed, axis=1)
     for j, levels in schema.labels.items():

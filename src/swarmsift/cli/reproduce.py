@@ -7,7 +7,7 @@ import click
 from swarmsift.cli.options import split_list
 from swarmsift.cli.studies import publish, work_options
 
-_FOLDS = 5
+_HELD_OUT_RUNS = 5
 
 
 @click.command("reproduce", short_help="Rerun the experiments of the PSOCO or the BANB paper.")
@@ -47,6 +47,8 @@ def command(
 
     reproduce: Any = reproduce_psoco if paper == "psoco" else reproduce_banb
     with on_cluster(scheduler):
-        result = reproduce(held_out_runs=held_out_runs or held_out * min(_FOLDS, options["runs"]), **options)
+        result = reproduce(
+            held_out_runs=held_out_runs or held_out * min(_HELD_OUT_RUNS, options["runs"]), **options
+        )
     plots = {"figure1": "plot_window_ratio"} if result.window_ratio else {}
     publish(result, options["out"], paper, plots, options["verbose"])

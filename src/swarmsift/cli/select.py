@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -14,17 +14,18 @@ from swarmsift.cli.declarations import READING, takes
 from swarmsift.cli.options import (
     check_outputs,
     check_scoring_options,
+    excluded,
     feature,
     features,
     load,
+    parse_grid,
     parse_value,
-    parse_values,
     split_list,
     split_pair,
     tell_what_was_read,
     write_outputs,
 )
-from swarmsift.cli.second_file import in_known_levels, load_like
+from swarmsift.cli.roles import find_roles, take_apart
 
 if TYPE_CHECKING:
     from swarmsift.assessment import Assessment
@@ -97,7 +98,7 @@ def command(
         _check_storable(options["model"].lower(), options["param"])
     reading = dict(options)
     loaded = load(file, target, options)
-    second = None if test is None else _load_test(test, loaded, reading)
+    second = None if test is None else _load_test(test, loaded, dict(reading))
     files = [loaded] if second is None else [loaded, second]
     # Someone watching can stop a misread file early; a log gets either the account or one error line.
     if is_watched := sys.stderr.isatty():
@@ -113,16 +114,15 @@ def command(
 
         started -= _SECONDS_TO_DRAW
 
-    named = {"--event": event, "--groups": groups, "--weights": weights}
-    roles = {option: feature(loaded, typed, option) for option, typed in named.items() if typed is not None}
-    event = roles.get("--event")
-    X, y, group_labels, row_weights = _take_apart(loaded.X, loaded.y, loaded.weights, roles)
-    on_test = {} if second is None else _test_arguments(second, loaded, roles)
+    roles = find_roles(loaded, event=event, groups=groups, weights=weights)
+    event, settings = roles.get("event"), _settings(loaded, **options)
+    covariates = settings["covariates"] or ()
+    X, y, group_labels, row_weights = take_apart(loaded.X, loaded.y, loaded.weights, roles, covariates)
+    on_test = {} if second is None else _test_arguments(second, loaded, roles, covariates)
     if groups is None and options["dependence"] == "auto":  # a sample sheet may say who is who
         group_labels = loaded.groups
         if second is not None and group_labels is not None:
             on_test["test_groups"] = second.groups
-    settings = _settings(loaded, **options)
     settings["exclude"] = [name for name in settings["exclude"] if name in X]
     with on_cluster(scheduler):
         result = assess(
@@ -179,35 +179,24 @@ def _check_storable(name: str, param: tuple[str, ...]) -> None:
 
     # Whatever "auto" chooses can be saved, and the task changes nothing about any other.
     if name != "auto":
-        tuned, task = {split_pair(item, "--param", "NAME=VALUE,VALUE")[0] for item in param}, "classification"
+        tuned, task = set(parse_grid(param)), "classification"
         check_storable(MODELS[name](task, False).for_grid(tuned, task), task)
-
-
-def _take_apart(X: Any, y: Any, weights: Any, roles: dict[str, str]) -> tuple[Any, Any, Any, Any]:
-    """The features, the outcome, the groups and the weights. `roles` gives each option's column."""
-    if "--event" in roles:
-        y = X[[roles["--event"]]].assign(**{y.name: y})
-    if "--weights" in roles:
-        weights = X[roles["--weights"]]
-        if weights.dtype.kind != "f":
-            raise ValueError(
-                f"--weights names {weights.name!r}, which does not hold numbers; name another column."
-            )
-    groups = X[roles["--groups"]] if "--groups" in roles else None
-    return X.drop(columns=list(roles.values())), y, groups, weights
 
 
 def _load_test(path: str, train: LoadedFile, reading: dict[str, Any]) -> LoadedFile:
     dtypes = [*train.X.dtypes.items(), (train.y.name, train.y.dtype)]
     categories = [name for name, dtype in dtypes if dtype == "category"]
     try:
-        return load_like(path, train.y.name, reading, categories)
+        return load(path, train.y.name, reading, [*train.X, train.y.name], categories)
     except ValueError as error:
         raise ValueError(f"--test: {error}") from None
 
 
-def _test_arguments(test: LoadedFile, train: LoadedFile, roles: dict[str, str]) -> dict[str, Any]:
+def _test_arguments(
+    test: LoadedFile, train: LoadedFile, roles: dict[str, str], covariates: Collection[str]
+) -> dict[str, Any]:
     """For `assess`, with the training file's names and spellings."""
+    from swarmsift.selection.levels import in_known_levels
     from swarmsift.selection.saved import find_names
 
     found = find_names(train.X.columns.tolist(), test.X.columns)
@@ -217,13 +206,13 @@ def _test_arguments(test: LoadedFile, train: LoadedFile, roles: dict[str, str]) 
     for name, dtype in train.X.dtypes[list(found)].items():
         if dtype == "category":
             X[name] = in_known_levels(X[name], dtype.categories)
-    for option, name in roles.items():
-        if name not in found and option == "--event":
+    for role, name in roles.items():
+        if name not in found and role == "event":
             raise ValueError(f"--test: There is no column {name!r}; the event is needed for a score.")
         if name not in found:
-            console.note(f"The test file lacks {name!r}, so {option} holds for the training rows only.")
-    present = {option: name for option, name in roles.items() if name in found}
-    X, y, groups, weights = _take_apart(X, y, test.weights, present)
+            console.note(f"The test file lacks {name!r}, so --{role} holds for the training rows only.")
+    present = {role: name for role, name in roles.items() if name in found}
+    X, y, groups, weights = take_apart(X, y, test.weights, present, covariates)
     return {"test": (X, y), "test_groups": groups, "test_weight": weights}
 
 
@@ -255,14 +244,13 @@ def _settings(
 ) -> dict[str, Any]:
     """The arguments of `FeatureSelector`."""
     prices = [split_pair(item, "--cost", "COLUMN=COST") for item in split_list(cost)]
-    grid = [split_pair(item, "--param", "NAME=VALUE,VALUE") for item in param]
     return as_typed | {
         "estimator": model.lower(),
-        "param_grid": {name: parse_values(values) for name, values in grid} or None,
+        "param_grid": parse_grid(param) or None,
         "search": _configured(search, search_param) if search_param else search,
         "include": features(loaded, include, "--include"),
         "covariates": features(loaded, covariates, "--covariates") or None,
-        "exclude": features(loaded, exclude, "--exclude"),
+        "exclude": excluded(loaded, exclude),
         "feature_groups": [features(loaded, [group], "--feature-group") for group in feature_group] or None,
         "costs": {feature(loaded, name, "--cost"): price for name, price in prices} or None,
         "prefilter": None if prefilter is None else parse_value(prefilter),

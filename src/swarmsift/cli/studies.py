@@ -10,11 +10,11 @@ import click
 
 from swarmsift.cli import console
 from swarmsift.cli.declarations import option, takes
-from swarmsift.cli.options import check_scoring_options, feature, load, parse_value, tell_what_was_read
+from swarmsift.cli.options import check_scoring_options, load, parse_value, tell_what_was_read
+from swarmsift.cli.roles import find_roles, take_apart
 
 if TYPE_CHECKING:
-    from swarmsift.data import LoadedFile
-    from swarmsift.study.results import Findings
+    from swarmsift.study.results import StudyResult
 
 
 def _lowered(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
@@ -55,12 +55,11 @@ def reading(
         options |= given
         try:
             loaded.append(one := load(file, target, options))
-            members, events = _column(one, groups, "--groups"), _column(one, event, "--event")
+            roles = find_roles(one, event=event, groups=groups)
         except ValueError as error:
             raise ValueError(f"{file!r}: {error}") from error
-        X = one.X.drop(columns=[column.name for column in (members, events) if column is not None])
-        y = one.y if events is None else events.to_frame().assign(**{one.y.name: one.y})
-        datasets.append((X, y, members, one.weights))
+        X, y, members, weights = take_apart(one.X, one.y, one.weights, roles)
+        datasets.append((X, y, one.groups if members is None else members, weights))
     if not (is_watched := sys.stderr.isatty()):
         yield datasets
     for one in loaded:
@@ -69,11 +68,7 @@ def reading(
         yield datasets
 
 
-def _column(loaded: LoadedFile, typed: str | None, flag: str) -> Any:
-    return None if typed is None else loaded.X[feature(loaded, typed, flag)]
-
-
-def publish(result: Findings, out: str | None, page: str, plots: dict[str, str], verbose: bool) -> None:
+def publish(result: StudyResult, out: str | None, page: str, plots: dict[str, str], verbose: bool) -> None:
     """Print a study. With `out`, add its page, and the plots that `study_plots` has by these names."""
     click.echo(repr(result))
     if out is None:

@@ -32,9 +32,9 @@ def as_frame(X: Any, wanted: Iterable[object] = ()) -> Any:
 
 def with_annotations(X: Any, y: Any, covariates: Any, time: Any) -> tuple[pd.DataFrame, pd.Series | None]:
     """The matrix beside the columns of `obs` that are named, and any subjects that its rows share."""
-    from swarmsift.data.row_names import find_subjects  # the audit needs tables, which need this module
+    from swarmsift.data.row_names import subject_column  # the audit needs tables, which need this module
 
-    subjects = find_subjects(X.obs.drop(columns=[getattr(y, "name", None)], errors="ignore"))
+    subjects = subject_column(X.obs.drop(columns=[getattr(y, "name", None)], errors="ignore"))
     named = [name for name in (*np.ravel(np.array(covariates, object)), time) if isinstance(name, str)]
     return as_frame(X, named), None if subjects is None else X.obs[subjects]
 

@@ -59,11 +59,19 @@ class ColumnReader:
     notes: Notes = field(default_factory=Notes)
 
     def __post_init__(self) -> None:
-        self._missing = {spelling.strip().lower() for spelling in self.options.missing}
+        self._missing = self.options.gap_spellings
         self._gaps = GAPS | self._missing
 
     def read(self, name: str, cells: np.ndarray, *, nominal: bool = False, target: bool = False) -> Any:
         """An object array of strings, and a sheet's floats, as numbers, dates, durations or a categorical."""
+        try:
+            return self._read(name, cells, nominal, target)
+        except ValueError:
+            if self.options.needs(name):
+                raise
+            return self._read(name, cells, True, target)
+
+    def _read(self, name: str, cells: np.ndarray, nominal: bool, target: bool) -> Any:
         codes, distinct = code_cells(cells.tolist())
         texts = list(map(spell, distinct)) if float in set(map(type, distinct)) else distinct
         has_digits = not nominal and HAS_NUMBER.search("".join(texts))

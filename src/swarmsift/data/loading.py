@@ -16,7 +16,7 @@ from swarmsift.data.names import Notes, counted, find_column, quote, spelled_in,
 from swarmsift.data.options import ReadOptions
 from swarmsift.data.readers import parse, read_contents
 from swarmsift.data.readers.sources import read_bytes
-from swarmsift.data.row_names import find_row_names, find_subjects
+from swarmsift.data.row_names import find_row_names, subject_column
 from swarmsift.data.sample_sheets import SampleSheet, join
 from swarmsift.data.writers import check_table_output, write_columns
 
@@ -52,7 +52,7 @@ class LoadedFile:
         self._keys = [self._names[j] for j in contents.row_names if j != self._target]
         # A name that repeats stays, for the audit to see whether it names subjects.
         keys = [name for name in self._keys if self._target is not None and frame[name].is_unique]
-        subjects = find_subjects(frame[marked])
+        subjects = subject_column(frame[marked])
         self.groups: pd.Series | None = None if subjects is None else frame[subjects]
         if subjects is not None:
             contents.notes.add("names subjects, so by default each one's rows stay in one fold.", subjects)
@@ -92,18 +92,13 @@ class LoadedFile:
             positions.append(self._target)
         write_columns(path, self._contents, list(dict.fromkeys(positions)), self._target)
 
-    def write_beside_names(
-        self, path: str | Path, frame: pd.DataFrame, rows: np.ndarray | None = None
-    ) -> None:
-        """Write the row names, then new columns. `frame` has the given rows, by default all."""
+    def write_beside_names(self, path: str | Path, frame: pd.DataFrame) -> None:
+        """Write the row names, then new columns."""
         check_table_output(path, self.path)
-        taken = slice(None) if rows is None else rows
         own = self._contents.frame.columns.get_indexer(self.row_names.columns).tolist()
         spelled = self._contents.spelled(own)
-        cells = {new: spelled[old][taken] for new, old in enumerate(own) if old in spelled}
-        both = pd.concat(
-            [part.reset_index(drop=True) for part in (self.row_names.iloc[taken], frame)], axis=1
-        )
+        cells = {new: spelled[old] for new, old in enumerate(own) if old in spelled}
+        both = pd.concat([part.reset_index(drop=True) for part in (self.row_names, frame)], axis=1)
         both.columns = pd.Index(unique_names(list(map(str, both.columns))))
         contents = Contents(both, "", spelled=lambda positions: cells)
         write_columns(path, contents, list(range(both.shape[1])), None)

@@ -73,6 +73,18 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
+def by_reason(excluded: dict[str, str]) -> dict[str, list[str]]:
+    """The names that were left out for each reason."""
+    names: dict[str, list[str]] = {}
+    for name, reason in excluded.items():
+        names.setdefault(reason, []).append(name)
+    return names
+
+
+def left_out_lines(excluded: dict[str, str]) -> list[str]:
+    return [f"Left out {listing(names, 10)}: {reason}." for reason, names in by_reason(excluded).items()]
+
+
 class Notes:
     """Remarks on a file. The same remark on many columns is made once."""
 

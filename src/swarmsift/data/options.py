@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from swarmsift.data.names import find_column, fold
+from swarmsift.data.names import find_column, fold, spelled_in
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -41,7 +41,10 @@ class ReadOptions:
     labels: Sequence[str] = ()
     id: Sequence[str] = ()
     from_labels: Sequence[str] = ()
-    _is_part: bool = field(default=False, repr=False)
+    # Nominal columns that the file may lack.
+    _categories: Sequence[str] = field(default=(), repr=False)
+    # The columns of a model or a selection. If any are named, no other's contents can be an error.
+    needed: Sequence[str] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         self.missing, self.nominal = _as_strings(self.missing), _as_strings(self.nominal)
@@ -69,12 +72,24 @@ class ReadOptions:
         return find_column(names, self.target)
 
     def nominal_positions(self, names: Sequence[str]) -> set[int]:
-        present = set(map(fold, names)) if self._is_part and self.nominal else None
-        return {find_column(names, name) for name in self.nominal if present is None or fold(name) in present}
+        present = set(map(fold, names)) if self._categories else set()
+        found = [name for name in self._categories if fold(name) in present]
+        return {find_column(names, name) for name in (*self.nominal, *found)}
+
+    @property
+    def gap_spellings(self) -> set[str]:
+        return {spelling.strip().lower() for spelling in self.missing}
+
+    @property
+    def has_nominal(self) -> bool:
+        return bool(self.nominal or self._categories)
+
+    def needs(self, name: str) -> bool:
+        return not self.needed or spelled_in(self.needed, name) is not None
 
     def for_part(self) -> Self:
         """For one of several parts of a table: it may lack the target and the nominal columns."""
-        return replace(self, target=False, _is_part=True)
+        return replace(self, target=False, nominal=(), _categories=(*self.nominal, *self._categories))
 
 
 def _as_strings(given: object) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ def find_row_names(frame: pd.DataFrame) -> list[str]:
     return [names[j] for j in sorted(found)]
 
 
-def find_subjects(sheet: pd.DataFrame) -> str | None:
+def subject_column(sheet: pd.DataFrame) -> str | None:
     """The column of a sample sheet that says which rows come from one subject, if several do."""
     named = [name for name in sheet if names_subjects(str(name))]
     named += [name for name in sheet if fold(str(name)) in SPECIMENS]

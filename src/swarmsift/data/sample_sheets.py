@@ -15,7 +15,7 @@ from swarmsift.data.contents import Contents, whole_as_integers
 from swarmsift.data.names import counted, find_column, fold, listing, quote, spelled_in
 from swarmsift.data.options import ReadOptions
 from swarmsift.data.readers import read_contents
-from swarmsift.data.row_names import are_whole, find_subjects
+from swarmsift.data.row_names import are_whole, subject_column
 
 # A key stands among so many first columns, unless its name or its words give it away.
 LEADING_COLUMNS = 10
@@ -136,19 +136,28 @@ def join(contents: Contents, sheets: list[SampleSheet], options: ReadOptions) ->
     if isinstance(target, str) and not (spelled_in(frame.columns, target) or spelled_in(joined, target)):
         raise ValueError(f"There is no column {quote(target)}; the sheets have {_offered(matched)}.")
     frame = frame.copy(deep=False)
+    own, width, replaced = contents.spelled, frame.shape[1], frame.columns.intersection(list(joined))
     for key in keys:  # a name is no amount, whatever it looks like
-        frame[key] = frame[key] if frame[key].is_unique else pd.Categorical(_names_in(frame[key]))
-    for name in frame.columns.intersection(list(joined)):
+        if not frame[key].is_unique:
+            j = frame.columns.get_loc(key)
+            cells = None if frame[key].dtype == "category" else own([j]).get(j)
+            as_typed = (
+                frame[key] if cells is None else pd.Series(cells, frame.index).where(frame[key].notna())
+            )
+            frame[key] = pd.Categorical(_names_in(as_typed))
+    for name in replaced:
         notes.add("taken from the sample sheet, though the table has such a column too.", name)
         frame[name] = joined.pop(name)
-        contents = replace(contents, spelled=lambda positions: {})
-    own, width = contents.spelled, frame.shape[1]
     frame = pd.concat([frame, pd.DataFrame(joined, index=frame.index)], axis=1)
     names = frame.columns.tolist()
     return replace(
         contents,
         frame=frame,
-        spelled=lambda positions: own([j for j in positions if j < width]),
+        spelled=lambda positions: {
+            j: cells
+            for j, cells in own([j for j in positions if j < width]).items()
+            if names[j] not in replaced
+        },
         target=find_column(names, target) if isinstance(target, str) else None,
         set_aside=[*contents.set_aside, *([] if subjects is None else [names.index(subjects)])],
         row_names=[names.index(key) for key in keys] or contents.row_names,
@@ -237,7 +246,7 @@ def _only_column(matched: list[tuple[SampleSheet, Match]]) -> str:
 
 def _subjects_in(sheet: SampleSheet, match: Match) -> str | None:
     rows = sheet.contents.frame.iloc[np.unique(match.rows[match.rows >= 0])]
-    return find_subjects(rows.drop(columns=match.sheet_key))
+    return subject_column(rows.drop(columns=match.sheet_key))
 
 
 def _merged(parts: list[pd.Series]) -> pd.Series:

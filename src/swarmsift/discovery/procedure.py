@@ -1,6 +1,6 @@
 """From the user's data to a `Discovery`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmsift.data import Dataset, Table, Target, as_table, audit
-from swarmsift.data.annotated import is_annotated, with_annotations
+from swarmsift.data import Dataset, Table, Target, audit
 from swarmsift.data.audit.dependence import find_dependence
 from swarmsift.data.audit.serial import with_gap
-from swarmsift.data.audit.task import reconsidered
-from swarmsift.data.dataset import paired
+from swarmsift.data.column_finder import ColumnFinder
 from swarmsift.data.depth import find_depth
-from swarmsift.data.names import counted, find_column, listing, quote
-from swarmsift.data.schema import with_blanks_filled
+from swarmsift.data.intake import as_meant, check_audits, times_of, unpacked
+from swarmsift.data.names import counted, listing, quote
 from swarmsift.data.timeline import Timeline
 from swarmsift.discovery.claims import Claims
 from swarmsift.discovery.features import LINE, Design, on_log_scale
@@ -25,6 +23,7 @@ from swarmsift.discovery.grouping import independent_units
 from swarmsift.discovery.result import Discovery
 from swarmsift.discovery.screening import in_blocks, screen
 from swarmsift.models.preprocessor import GAP
+from swarmsift.scoring.folds import as_seed
 
 # With fewer independent units, hardly any p-value can be small enough.
 FEW_UNITS = 15
@@ -63,17 +62,11 @@ def discover(
     """
     if not (isinstance(fdr, Real) and 0 < fdr < 1):
         raise ValueError(f"fdr must be a share between 0 and 1, such as 0.1, not {fdr!r}.")
-    for name, value in (("dependence", dependence), ("depth", depth)):
-        if value not in ("auto", "ignore"):
-            raise ValueError(f'{name} must be "auto" or "ignore", not {value!r}.')
-    if is_annotated(X):
-        X, subjects = with_annotations(X, y, covariates, time)
-        groups = subjects if groups is None and dependence == "auto" else groups
-    seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    given = Dataset.of(X, y, groups, task=task)
-    given = given.with_table(with_blanks_filled(given.table))
-    target = reconsidered(given) if task == "auto" and not hasattr(y, "cat") else given.target
-    data = replace(given, target=target.with_positive(positive)).usable()
+    check_audits(dependence=dependence, depth=depth)
+    X, groups = unpacked(X, y, groups, covariates, time, finds_subjects=dependence == "auto")
+    seed = as_seed(random_state)
+    given = as_meant(Dataset.of(X, y, groups, task=task), y, positive, is_task_open=task == "auto")
+    data = given.usable()
     data.target.check_learnable()
 
     names = data.table.names
@@ -86,9 +79,11 @@ def discover(
     audited = audit(data.table, data.target)
     reasons, notes = audited.unusable | audited.identifiers, audited.notes
     if time is not None:
-        if isinstance(time, str):
-            reasons[_positions(names, time, "time")[0]] = "is the time"
-        data = replace(data, timeline=with_gap(Timeline.of(_times(given, X, time, data)), data.target))
+        if isinstance(time, str | Integral):
+            time = _positions(names, time, "time")[0]
+            reasons[time] = "is the time"
+        timeline = Timeline.of(times_of(given, data.row_numbers, X, time))
+        data = replace(data, timeline=with_gap(timeline, data.target))
     elif groups is None and dependence == "auto":
         among_rows = find_dependence(data)
         data = among_rows.data
@@ -139,36 +134,10 @@ def discover(
     )
 
 
-def _items(columns: Any) -> list[Any]:
-    if columns is None:
-        return []
-    return list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
-
-
 def _positions(names: tuple[str, ...], columns: Any, option: str) -> list[int]:
-    items = _items(columns)
     if getattr(columns, "ndim", 1) > 1:
         raise ValueError(f"{option} takes the names of columns of X; join these to X, and name them.")
-    if len(items) == len(names) and all(isinstance(item, bool | np.bool_) for item in items):
-        return np.flatnonzero(items).tolist()
-    try:
-        return sorted(
-            {find_column(names, int(one) if isinstance(one, Integral) else str(one)) for one in items}
-        )
-    except ValueError as error:
-        raise ValueError(f"{option}: {error}") from None
-
-
-def _times(given: Dataset, X: Any, time: Any, data: Dataset) -> np.ndarray:
-    if isinstance(time, str):
-        clock = given.table.select([find_column(given.table.names, time)])
-    else:
-        clock = as_table(pd.DataFrame({"time": paired(X, time, "time")}))
-    if clock.shape[0] != len(given) or clock.levels[0] or np.isnan(clock.values[data.row_numbers]).any():
-        raise ValueError(
-            "time must hold a date or a number for every row; fill its gaps, or name another column."
-        )
-    return clock.values[data.row_numbers, 0]
+    return np.flatnonzero(ColumnFinder(names).mask(columns, option)).tolist()
 
 
 def _dependence_note(data: Dataset, n_units: int, is_given: bool) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from swarmsift.data.contents import Contents
-from swarmsift.data.names import counted, listing, quote
+from swarmsift.data.names import by_reason, counted, left_out_lines, listing, quote
 from swarmsift.data.plain import as_plain
 from swarmsift.data.terminal import aligned, printable
 from swarmsift.data.writers import check_table_output, write_columns
@@ -82,10 +82,7 @@ class Discovery:
 
     def left_out(self) -> dict[str, list[str]]:
         """The excluded columns by reason."""
-        by_reason: dict[str, list[str]] = {}
-        for name, reason in self.excluded.items():
-            by_reason.setdefault(reason, []).append(name)
-        return by_reason
+        return by_reason(self.excluded)
 
     def write(self, path: str | Path) -> None:
         """Write `table` in the format that the extension names: .csv, .xlsx, .parquet, ..."""
@@ -110,7 +107,7 @@ class Discovery:
             strongest = self.table.index[: min(self.n_associated, 10)].tolist()
             sections.append(self._listed("The strongest on their own, which are no findings", strongest))
         closing = [f'{counted(self.rows, "row")}, seed {self.seed}. "up" means higher {self.higher_means}.']
-        closing += [f"Left out {listing(names, 10)}: {reason}." for reason, names in self.left_out().items()]
+        closing += left_out_lines(self.excluded)
         sections.append(closing + [f"Note: {note}" for note in self.notes if notes])
         return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
 

@@ -35,6 +35,7 @@ class BuiltIn(Model, ClassifierMixin, BaseEstimator):
         data = Dataset.of(X, y, sample_weight=sample_weight, task=task).usable()
         self.schema_, self.target_, self.fitted_ = Schema.of(data.table), data.target, self.train(data)
         self.n_features_in_ = data.table.shape[1]
+        self.__dict__.pop("classes_", None)
         if data.target.classes is not None:
             self.classes_ = data.target.classes
         return self
@@ -45,6 +46,8 @@ class BuiltIn(Model, ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        if "proba" not in self.fitted_.outputs:
+            raise ValueError("this model was not fitted on classes, so it gives no probabilities")
         return self._respond(X, "proba")
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

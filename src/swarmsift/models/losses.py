@@ -41,10 +41,11 @@ class Loss:
     centre: float = 0.0
     unit: float = 1.0
 
-    name: ClassVar[str]
     is_quadratic: ClassVar[bool] = False
     # The share of the loss that a fit may leave ungained.
     tolerance: ClassVar[float] = 1e-7
+    # The same under a tuned penalty. That is one of a coarse grid, so a closer fit would be no truer.
+    tuned_tolerance: ClassVar[float] = 1e-5
 
     @classmethod
     def fit(cls, target: Target, weights: np.ndarray | None) -> Self:
@@ -66,7 +67,6 @@ class Loss:
 
 
 class SquaredError(Loss):
-    name = "squared error"
     is_quadratic = True
 
     @classmethod
@@ -87,8 +87,6 @@ class SquaredError(Loss):
 
 
 class LogLoss(Loss):
-    name = "log loss"
-
     @classmethod
     def fit(cls, target: Target, weights: np.ndarray | None) -> Self:
         codes = np.unique(target.values)
@@ -100,12 +98,12 @@ class LogLoss(Loss):
         return (target.values == self.codes[-len(self.start) :, None]).astype(float)
 
     def of_rows(self, evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        losses = _normalise(evidence)[0] - (evidence * truth).sum(axis=0)
+        losses = _log_total_and_proba(evidence)[0] - (evidence * truth).sum(axis=0)
         # A class that the training rows lack costs every subset the same.
         return losses if len(evidence) == 1 else losses * truth.any(axis=0)
 
     def slope(self, evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Slope:
-        log_total, proba = _normalise(evidence)
+        log_total, proba = _log_total_and_proba(evidence)
 
         def bend(change: np.ndarray) -> float:
             moved = proba * change
@@ -119,8 +117,7 @@ class LogLoss(Loss):
 class PartialLikelihood(Loss):
     """Cox's, with Breslow's handling of tied times."""
 
-    name = "partial likelihood"
-    tolerance = 1e-14
+    tolerance = tuned_tolerance = 1e-14
 
     @classmethod
     def fit(cls, target: Target, weights: np.ndarray | None) -> Self:
@@ -147,7 +144,7 @@ class PartialLikelihood(Loss):
         return Slope(value, (events - expected)[None], bend, float(events.mean()))
 
 
-def _normalise(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _log_total_and_proba(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The log of each row's total odds, and the lines' probabilities. One line stands against a line of 0."""
     top = np.maximum(evidence[0], 0) if len(evidence) == 1 else evidence.max(axis=0)
     odds = np.exp(evidence - top)

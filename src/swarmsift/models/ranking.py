@@ -12,6 +12,9 @@ from swarmsift.data import Dataset
 from swarmsift.models.plan import Split
 from swarmsift.models.preprocessor import feature_counts
 
+# In a ranking, a nominal column's rarer levels get no feature of their own.
+RANKED_LEVELS = 24
+
 
 class Ranking(NamedTuple):
     """The best of the free bits, best first. The others follow by their relevance.
@@ -70,10 +73,15 @@ class RankingTask:
     def shortlist(self, most_features: int, most_cells: float) -> tuple[np.ndarray, np.ndarray]:
         """The included columns, and the free ones, each by falling relevance and cut to these limits."""
         order = np.argsort(-self.relevance, kind="stable")
-        room, counts = min(most_features, most_cells // len(self.data)), feature_counts(self.data.table, 24)
+        room, counts = (
+            min(most_features, most_cells // len(self.data)),
+            feature_counts(self.data.table, RANKED_LEVELS),
+        )
         bits = self.bit_of_column[order]
         included, free = order[self.included[bits]], order[np.isin(bits, self.free)]
-        return included[counts[included].cumsum() <= room], free[counts[free].cumsum() <= max(room, 24)]
+        return included[counts[included].cumsum() <= room], free[
+            counts[free].cumsum() <= max(room, RANKED_LEVELS)
+        ]
 
     def complete(self, head: np.ndarray) -> np.ndarray:
         return pd.unique(np.append(head, self.by_relevance).astype(np.intp))

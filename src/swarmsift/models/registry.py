@@ -68,4 +68,4 @@ def make_model(estimator: Any, target: Target, needs_proba: bool = False) -> Mod
 def task_of(estimator: Any) -> str:
     """The task that a user's own estimator implies, or "auto"."""
     tasks = None if isinstance(estimator, str | type | Model) else EstimatorModel(estimator).tasks
-    return tasks[0] if tasks else "auto"
+    return tasks[0] if tasks and len(tasks) == 1 else "auto"

@@ -152,7 +152,9 @@ def _held_out(result: Assessment, sources: Bibliography) -> list[str]:
             f"{result.interval_words}."
         )
     sentences += [
-        f"{other.when}, the score was {format_score(result, other.score)}." for other in result.alternatives
+        f"{other.when}, the score was {format_score(result, other.score)}."
+        for other in result.alternatives
+        if not math.isnan(other.score)
     ]
     if result.n_permutations:
         among = " among samples that the covariates predict alike" * bool(result.covariates)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmsift.assessment.result import Assessment, Predictions
-from swarmsift.assessment.summary import left_out_by_reason
 from swarmsift.assessment.verdict import format_score, outlook, stability_in_words
 from swarmsift.data import LoadedFile
+from swarmsift.data.names import by_reason
 from swarmsift.report import (
     curve_plots,
     formula_tables,
@@ -107,7 +107,7 @@ def context(result: Assessment, source: LoadedFile | None) -> dict[str, Any]:
         "source": source,
         "file_name": Path(source.path).name if source and is_file else None,
         "runners_up": _runners_up(result),
-        "left_out": left_out_by_reason(result),
+        "left_out": by_reason(result.excluded),
         "paragraph": paragraph,
         "references": references,
         "settings": result.changed_settings,

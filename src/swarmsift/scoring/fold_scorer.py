@@ -85,12 +85,12 @@ class FoldScorer:
             0 if self._metric.formula else _SCORER_SECONDS * len(self._truth.total)
         )
         if self.is_fast:
-            return _fitting(_SECONDS_PER_CALL, seconds) * self.plan.n_threads
+            return _subsets_per_call(_SECONDS_PER_CALL, seconds) * self.plan.n_threads
         per_call = _SECONDS_PER_REMOTE_CALL if self._general.is_remote else _SECONDS_PER_CALL
-        return _fitting(per_call, seconds) * self._general.n_workers
+        return _subsets_per_call(per_call, seconds) * self._general.n_workers
 
 
-def _fitting(seconds_in_all: float, seconds_each: float) -> int:
+def _subsets_per_call(seconds_in_all: float, seconds_each: float) -> int:
     return int(min(max(seconds_in_all / seconds_each, 1), 4096))
 
 

@@ -90,6 +90,15 @@ def check_cv(cv: Any) -> None:
         raise ValueError(f"cv={cv} is too few folds; give at least 2")
 
 
+def as_seed(random_state: Any) -> int:
+    """The number that repeats a run."""
+    if isinstance(random_state, Integral):
+        if not 0 <= int(random_state) < 2**32:
+            raise ValueError(f"random_state must be from 0 to 2**32 - 1, not {random_state}.")
+        return int(random_state)
+    return int(make_generator(random_state).integers(2**31))
+
+
 def make_generator(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31)

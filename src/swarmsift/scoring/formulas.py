@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmsift.data.concordance import Concordance
+from swarmsift.data.target import Output
 from swarmsift.models.compiler.jit import lean_kernel
-from swarmsift.models.plan import Output
 
 
 class Truth:
@@ -136,7 +136,7 @@ def _concordance(truth: Truth, risks: np.ndarray) -> np.ndarray:
     return np.column_stack([measure(risks[:, rows]) for rows, measure in truth.concordances])
 
 
-def _fit(truth: Truth, response: np.ndarray) -> np.ndarray:
+def _root_explained_variance(truth: Truth, response: np.ndarray) -> np.ndarray:
     """The root of the share of variance that probabilities or amounts explain, with that share's sign.
 
     It is smooth, and moves like an AUC where the signal is weak and like an accuracy where it is strong.
@@ -152,31 +152,31 @@ def _fit(truth: Truth, response: np.ndarray) -> np.ndarray:
     return share / np.sqrt(np.abs(share) + 1 / len(truth.values))
 
 
-class Formula(NamedTuple):
+class BatchMetric(NamedTuple):
     """``compute(truth, predictions)`` gives (subsets, folds), from the first of ``outputs`` on offer."""
 
     outputs: tuple[Output, ...]
     compute: Callable[[Truth, np.ndarray], np.ndarray]
 
 
-SMOOTH = Formula(("proba", "value"), _fit)
+SMOOTH = BatchMetric(("proba", "value"), _root_explained_variance)
 SMOOTH_TASKS = ("classification", "regression")
 FORMULAS = {
-    "accuracy": Formula(("label",), _accuracy),
-    "balanced_accuracy": Formula(("label",), _balanced_accuracy),
-    "f1": Formula(("label",), partial(_f1, average="binary")),
-    "f1_macro": Formula(("label",), partial(_f1, average="macro")),
-    "f1_micro": Formula(("label",), _accuracy),
-    "f1_weighted": Formula(("label",), partial(_f1, average="weighted")),
-    "matthews_corrcoef": Formula(("label",), _matthews),
-    "roc_auc": Formula(("decision", "proba"), _roc_auc),
-    "roc_auc_ovr": Formula(("proba",), _roc_auc),
-    "neg_log_loss": Formula(("proba",), _neg_log_loss),
-    "concordance": Formula(("risk",), _concordance),
-    "r2": Formula(("value",), _r2),
-    "neg_mean_squared_error": Formula(("value",), _neg_squared_error),
-    "neg_root_mean_squared_error": Formula(("value",), _neg_root_squared_error),
-    "neg_mean_absolute_error": Formula(("value",), _neg_absolute_error),
+    "accuracy": BatchMetric(("label",), _accuracy),
+    "balanced_accuracy": BatchMetric(("label",), _balanced_accuracy),
+    "f1": BatchMetric(("label",), partial(_f1, average="binary")),
+    "f1_macro": BatchMetric(("label",), partial(_f1, average="macro")),
+    "f1_micro": BatchMetric(("label",), _accuracy),
+    "f1_weighted": BatchMetric(("label",), partial(_f1, average="weighted")),
+    "matthews_corrcoef": BatchMetric(("label",), _matthews),
+    "roc_auc": BatchMetric(("decision", "proba"), _roc_auc),
+    "roc_auc_ovr": BatchMetric(("proba",), _roc_auc),
+    "neg_log_loss": BatchMetric(("proba",), _neg_log_loss),
+    "concordance": BatchMetric(("risk",), _concordance),
+    "r2": BatchMetric(("value",), _r2),
+    "neg_mean_squared_error": BatchMetric(("value",), _neg_squared_error),
+    "neg_root_mean_squared_error": BatchMetric(("value",), _neg_root_squared_error),
+    "neg_mean_absolute_error": BatchMetric(("value",), _neg_absolute_error),
 }
 
 

@@ -28,7 +28,11 @@ def score_held_out(
     gives_proba = with_proba and "proba" in fitted.outputs
     needed = fitted.outputs[0], output, gives_proba and "proba"
     foreseen = [one for one in fitted.outputs if output and one in needed]
-    responses = dict(zip(foreseen, fitted.respond_each(test.table, foreseen, device), strict=True))
+    responses = (
+        dict(zip(foreseen, fitted.respond_each(test.table, foreseen, device), strict=True))
+        if foreseen
+        else {}
+    )
 
     def respond(output: Output) -> np.ndarray:
         if output not in responses:

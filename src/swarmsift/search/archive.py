@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from swarmsift.search.batches import Batch, Mask, Tuned
-from swarmsift.search.result import HISTORY, Front
+from swarmsift.search.result import HISTORY, PackedFront
 
 # Entries, of about 130 bytes each. Forward search on 10,000 columns would otherwise keep 50 million.
-ROOMY = 1_000_000
+MAX_ENTRIES = 1_000_000
 
 
 class Archive:
@@ -70,12 +70,12 @@ class Archive:
         return len(self._history) == 1 or fitness > best_fitness
 
     def forget_if_full(self, keys: list[int]) -> None:
-        if len(self.scores) > ROOMY:
+        if len(self.scores) > MAX_ENTRIES:
             for key in keys:
                 self.scores.pop(key, None)
 
-    def front(self) -> Front:
-        return Front(self._n_bits, dict(self._front))
+    def front(self) -> PackedFront:
+        return PackedFront(self._n_bits, dict(self._front))
 
     def history(self) -> np.ndarray:
         return np.array(self._history, dtype=HISTORY)

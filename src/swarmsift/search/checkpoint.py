@@ -32,7 +32,7 @@ class Checkpoint:
     """
 
     def __init__(self, path: str | os.PathLike[str], fingerprint: str, version: int = VERSION) -> None:
-        self.path = Path(path).absolute()
+        self.path = Path(path).expanduser().absolute()
         self._names: tuple[str, ...] = ()
         self.without_digest: Checkpoint | None = None
         self._version = version
@@ -83,21 +83,21 @@ class Checkpoint:
 
 def stored_version(path: str | os.PathLike[str]) -> int:
     """The version in which a file is continued: its own, or the present one."""
-    with suppress(OSError), Path(path).open("rb") as file:
-        if _header(file.readline(4096)).get("version") == 1:
+    with suppress(OSError), Path(path).expanduser().open("rb") as file:
+        if json_object(file.readline(4096)).get("version") == 1:
             return 1
     return VERSION
 
 
-def _header(first_line: bytes) -> dict[str, Any]:
+def json_object(line: bytes) -> dict[str, Any]:
     with suppress(ValueError):
-        if isinstance(header := json.loads(first_line), dict):
-            return header
+        if isinstance(parsed := json.loads(line), dict):
+            return parsed
     return {}
 
 
 def _mismatch(first_line: bytes) -> str:
-    header = _header(first_line)
+    header = json_object(first_line)
     if header.get("format") != FORMAT:
         return "is not a swarmsift checkpoint"
     if header.get("version") not in (1, VERSION):

@@ -72,6 +72,8 @@ class Constraints:
     def _bit_set(self, name: str, bits: Iterable[int] | None) -> Mask:
         mask = np.zeros(self.n_bits, dtype=bool)
         for bit in () if bits is None else bits:
+            if isinstance(bit, bool | np.bool_):
+                raise ValueError(f"{name} takes indices, not a mask; pass np.flatnonzero(mask).")
             check_number(f"Each index in {name}", bit, 0, self.n_bits - 1, whole=True)
             mask[int(bit)] = True
         return mask

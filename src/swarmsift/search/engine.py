@@ -14,9 +14,9 @@ from swarmsift.search.checkpoint import Checkpoint, Journal
 from swarmsift.search.checks import check_number
 from swarmsift.search.constraints import Constraints
 from swarmsift.search.driver import Driver
-from swarmsift.search.keys import Identifier
+from swarmsift.search.keys import SubsetKeys
 from swarmsift.search.ledger import SKIP, Ledger
-from swarmsift.search.objective import Caller, Objective
+from swarmsift.search.objective import ChunkedObjective, Objective
 from swarmsift.search.result import SearchResult
 from swarmsift.search.space import Space
 from swarmsift.search.strategies import get_strategy
@@ -25,7 +25,8 @@ from swarmsift.search.strategies import get_strategy
 class Engine:
     """Scores subsets for a strategy (`run`) or for a procedure of your own (`evaluate`).
 
-    No subset is scored twice. With a `size_penalty` w the engine maximises the fitness
+    No subset is scored twice, but for those of an exhaustive search, which are not remembered.
+    With a `size_penalty` w the engine maximises the fitness
     `(1 - w) * score + w * (1 - size / columns)`; results still report the plain score. Ctrl-C stops the
     budget instead of raising, so the best subset so far is kept.
 
@@ -48,13 +49,13 @@ class Engine:
         self.constraints, self.rng = constraints, rng
         self.budget = Budget() if budget is None else budget
         self.archive = Archive(constraints.n_bits, constraints.n_columns, size_penalty)
-        caller = Caller(objective, constraints.n_bits)
+        caller = ChunkedObjective(objective, constraints.n_bits)
         self.ledger = Ledger(caller, self.archive, self.budget, Journal(checkpoint))
         self._parameters = caller.parameters
         self._relevance = (
             None if relevance is None else cache(lambda: _of_free_bits(relevance(), constraints))
         )
-        self._identify = Identifier(constraints.widths).identify
+        self._identify = SubsetKeys(constraints.widths).identify
         self._last_probe: Mask | None = None
         self._details: dict[str, Any] = {}
 

@@ -15,7 +15,7 @@ PRIME = 0xD7263623B8D1F56EEB2654313FB2DA27
 _DIGITS = b"0" + b"1" * 255  # spells a mask's bytes in binary
 
 
-class Identifier:
+class SubsetKeys:
     """Gives each subset's key and its size in columns.
 
     Plain Python on purpose: on batches of one to fifty subsets it is quicker than calls to NumPy.

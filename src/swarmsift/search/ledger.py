@@ -11,7 +11,7 @@ from swarmsift.search.archive import Archive
 from swarmsift.search.batches import Batch, Mask, Scores
 from swarmsift.search.budget import Budget
 from swarmsift.search.checkpoint import Journal
-from swarmsift.search.objective import Caller, Interrupted
+from swarmsift.search.objective import ChunkedObjective, Interrupted
 
 SKIP = -1  # in place of a key: a row that is not to be scored
 _UNSCORED = -math.inf
@@ -25,7 +25,7 @@ class Ledger:
     scored.
     """
 
-    def __init__(self, caller: Caller, archive: Archive, budget: Budget, journal: Journal) -> None:
+    def __init__(self, caller: ChunkedObjective, archive: Archive, budget: Budget, journal: Journal) -> None:
         self._caller, self._archive, self._budget, self._journal = caller, archive, budget, journal
         self.probes: dict[int, float] = {}
         self.ends_at: float = math.inf  # the archive's count at which the current run has to stop

@@ -63,7 +63,7 @@ def as_objective(function: Any) -> Objective:
     return FunctionObjective(function)
 
 
-class Caller:
+class ChunkedObjective:
     """Calls an objective in chunks short enough for the clock, Ctrl-C and the checkpoint to keep up.
 
     An objective that states no `batch_size` starts with one subset a call, and gets more while it is quick.

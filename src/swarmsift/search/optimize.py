@@ -51,7 +51,8 @@ def optimize(
     vector is a candidate unless `min_features` is set. `Constraints` and `Budget` explain the other
     arguments. Whatever the bounds, and apart from `max_evals`, PSOCO also scores the all-ones vector and its
     neighbours, and a strategy that asks for relevance scores each bit alone. A `checkpoint` adds four calls,
-    which identify the function, and makes the default seed 0.
+    which identify the function, and makes the default seed 0. They cannot see every change, so give a
+    changed function a new file.
 
     >>> optimize(lambda bits: bits[:3].sum() - bits[3:].sum(), 8, "forward").best.nonzero()[0].tolist()
     [0, 1, 2]
@@ -59,16 +60,16 @@ def optimize(
     objective, strategy = as_objective(function), get_strategy(search)
     constraints = Constraints(n_bits, min_features, max_features, include, exclude, costs, max_cost)
     budget = Budget(max_evals, time_limit, patience, callback, verbose)
-    journal = None
+    opened = None
     if checkpoint is not None:
         if random_state is None:
             random_state = 0  # resuming has to walk the same path
-        journal = Checkpoint(
+        opened = Checkpoint(
             checkpoint, _fingerprint(objective, constraints, strategy), stored_version(checkpoint)
         )
     rng = np.random.default_rng(random_state)
     result = Engine(
-        objective, constraints, budget, size_penalty=size_penalty, checkpoint=journal, rng=rng
+        objective, constraints, budget, size_penalty=size_penalty, checkpoint=opened, rng=rng
     ).run(strategy)
     if math.isnan(result.score):
         raise ValueError("The function gave NaN for every vector tried; it must return a number to maximise.")

@@ -12,7 +12,7 @@ from swarmsift.search.batches import Mask, Scores
 HISTORY = np.dtype([("evals", np.int64), ("score", float), ("size", np.int64), ("fitness", float)])
 
 
-class Front(Mapping[int, tuple[Mask, float]]):
+class PackedFront(Mapping[int, tuple[Mask, float]]):
     """Size -> (mask, score) of the best subset found at that size. Masks are held as packed bits."""
 
     def __init__(self, n_bits: int, packed: dict[int, tuple[bytes, float]]) -> None:
@@ -65,5 +65,9 @@ class SearchResult:
 
     def curve(self, evals: ArrayLike) -> Scores:
         """The score of the best subset after each given number of evaluations; NaN before the first."""
-        scores = np.r_[np.nan, self.history["score"]]
-        return scores[np.searchsorted(self.history["evals"], np.asarray(evals), side="right")]
+        return best_so_far(self.history["evals"], self.history["score"], evals)
+
+
+def best_so_far(counts: np.ndarray, scores: np.ndarray, evals: ArrayLike) -> Scores:
+    """Each of `scores` became the best after so many evaluations."""
+    return np.append(np.nan, scores)[counts.searchsorted(np.asarray(evals), "right")]

@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmsift.search.batches import Flips, Mask, Scores
 from swarmsift.search.checks import check_number
-from swarmsift.search.objective import Caller, Objective, as_objective
+from swarmsift.search.objective import ChunkedObjective, Objective, as_objective
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def relevant_features(function: Callable[[Mask], float] | Objective, n_bits: int
     feature therefore both miss the vector, and on wide tables it is often empty; its score is then NaN.
     """
     check_number("n_bits", n_bits, 1, whole=True)
-    caller, flips = Caller(as_objective(function), n_bits), leave_one_out(n_bits)
+    caller, flips = ChunkedObjective(as_objective(function), n_bits), leave_one_out(n_bits)
     scores: list[float] = []
     while len(scores) < len(flips):
         scores += caller.score(Flips(flips.parent, flips.bits[len(scores) :][: caller.chunk_size(flips)]))

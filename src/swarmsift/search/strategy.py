@@ -88,6 +88,6 @@ def choice(*choices: str) -> Any:
     return dataclasses.field(default=choices[0], metadata={"choices": choices})
 
 
-def later(setting: Any) -> Any:
+def added_after_format_1(setting: Any) -> Any:
     """Marks a setting that checkpoints of format 1 were written without, so that they still open."""
     return dataclasses.field(default=setting.default, metadata={**setting.metadata, "later": True})

@@ -9,11 +9,11 @@ import numpy as np
 
 from swarmsift.data import Dataset, audit
 from swarmsift.data.association import associate
+from swarmsift.data.column_finder import ColumnFinder
 from swarmsift.data.names import listing, quote
 from swarmsift.search import Constraints
 from swarmsift.search.checks import check_number
 from swarmsift.selection.methods.foreign import passed_by
-from swarmsift.selection.naming import ColumnFinder
 from swarmsift.selection.settings import Settings
 
 

@@ -93,9 +93,11 @@ class DeliveredModel(BaseEstimator):
         if depth := getattr(self, "depth_", None):
             _positions(data.table.names, depth.columns)
             data = data.with_table(depth.transform(data.table))
+        if steps := getattr(self, "earlier_steps_", None):
+            steps, data = steps.fit(data.select(_positions(data.table.names, steps.inputs)))
         chosen = data.select(_positions(data.table.names, self.columns))
         parts = Schema.of(chosen.table), data.target, self.model.train(chosen)
-        return self.adopt(*parts, data.table.names, depth=depth)
+        return self.adopt(*parts, data.table.names, steps, depth)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.target_.decode(self.respond(X, self.fitted_.outputs[0]))

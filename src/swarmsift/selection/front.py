@@ -16,8 +16,13 @@ class Subset(NamedTuple):
 class Front(Mapping[int, Subset]):
     """Number of columns -> `Subset`, in order of size. It widens the search's packed masks on demand."""
 
-    def __init__(self, over_bits: Mapping[int, tuple[np.ndarray, float]], bit_of_input: np.ndarray) -> None:
-        self._over_bits, self._bit_of_input = over_bits, bit_of_input
+    def __init__(
+        self,
+        over_bits: Mapping[int, tuple[np.ndarray, float]],
+        bit_of_input: np.ndarray,
+        included: np.ndarray,
+    ) -> None:
+        self._over_bits, self._bit_of_input, self._included = over_bits, bit_of_input, included
 
     def __getitem__(self, size: int) -> Subset:
         bits, score = self._over_bits[size]
@@ -28,6 +33,11 @@ class Front(Mapping[int, Subset]):
 
     def __len__(self) -> int:
         return len(self._over_bits)
+
+    def allows(self, support: np.ndarray) -> bool:
+        """Whether it has only candidates, and all that were included."""
+        required = as_support(self._included, self._bit_of_input)
+        return bool((self._bit_of_input[support] >= 0).all() and support[required].all())
 
     @property
     def scores(self) -> dict[int, float]:
@@ -52,7 +62,7 @@ def support_at(size: int, chosen: np.ndarray, front: Front, ranking: np.ndarray 
     if ranking is None or not 0 < size <= len(ranking):
         return None
     head = ranking <= np.partition(ranking, size - 1)[size - 1]
-    return head if head.sum() == size else None
+    return head if head.sum() == size and front.allows(head) else None
 
 
 def check_size(size: int, sizes: Collection[int]) -> None:

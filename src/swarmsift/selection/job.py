@@ -141,7 +141,7 @@ class Job:
         return Selection(
             support=as_support(result.best, self.bit_of_input),
             search=result,
-            front=Front(result.front, self.bit_of_input),
+            front=Front(result.front, self.bit_of_input, self.constraints.include),
             model=model,
             best_params=params,
             ranking=self._places(result.best, ranking),

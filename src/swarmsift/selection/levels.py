@@ -11,6 +11,7 @@ from swarmsift.data.columns import SYMBOL
 from swarmsift.data.convert import factorize
 from swarmsift.data.names import fold
 from swarmsift.data.schema import spelling
+from swarmsift.data.spelling import GAPS
 
 
 def respelled(column: pd.Series, levels: Iterable[Any], gaps: Collection[str] = ()) -> pd.Categorical:
@@ -40,3 +41,8 @@ def _loosely(text: str) -> str:
     """Symbols such as AA, Aa and aa stay apart, as they do within one file."""
     key = fold(text).removesuffix(".")
     return re.sub(r"^0+(?=\d+$)", "", text.strip() if SYMBOL.fullmatch(key) else key)
+
+
+def in_known_levels(column: pd.Series, levels: Iterable[Any]) -> pd.Series:
+    """A column that was read as spelled. A word such as NA is a gap unless it is one of the levels."""
+    return pd.Series(respelled(column, levels, GAPS), column.index, name=column.name)

@@ -19,6 +19,7 @@ from swarmsift.data.survival import Survival
 from swarmsift.data.target import Amounts, Classes
 from swarmsift.models.storage import Fields, as_json, pack, unpack
 from swarmsift.selection.delivered import DeliveredModel
+from swarmsift.selection.stored import open_stored
 
 FORMAT = "swarmsift-model"
 VERSION = 1
@@ -56,20 +57,7 @@ def save_model(model: DeliveredModel, path: str | Path) -> None:
 
 def load_model(path: str | Path) -> DeliveredModel:
     """Open what `result.model.save` or `swarmsift select --save-model` wrote. It predicts as the original."""
-    shown = quote(Path(path).name)
-    raw = Path(path).expanduser().read_bytes()
-    try:
-        stored = json.loads(raw)
-    except ValueError, RecursionError:
-        if FORMAT.encode() in raw[:100]:
-            raise ValueError(f"{shown} is damaged or cut short; copy or save it again.") from None
-        stored = None
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise ValueError(f"{shown} is not a saved model; make one with `swarmsift select --save-model`.")
-    if stored.get("version") != VERSION:
-        raise ValueError(
-            f"{shown} is of version {quote(stored.get('version'))}, not {VERSION}; upgrade swarmsift."
-        )
+    shown, stored = quote(Path(path).name), open_stored(path, FORMAT, VERSION, "--save-model")
     try:
         if stored.get("checksum") != checksum(stored):
             raise ValueError("it was changed after it was saved")

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
-from swarmsift.scoring.folds import make_generator
+from swarmsift.scoring.folds import as_seed
 from swarmsift.search import Checkpoint
 from swarmsift.search.checkpoint import stored_version
 from swarmsift.selection.fingerprint import contents, fingerprint
@@ -18,13 +17,7 @@ _FREE_ON_RESUME = {"max_evals", "time_limit", "patience", "callback", "checkpoin
 
 def choose_seed(random_state: Any, checkpoint: Any) -> int:
     """The number that repeats a run. With a checkpoint there is always one, as resuming retraces the path."""
-    if random_state is None and checkpoint is not None:
-        return 0
-    if isinstance(random_state, Integral):
-        if not 0 <= int(random_state) < 2**32:
-            raise ValueError(f"random_state must be from 0 to 2**32 - 1, not {random_state}.")
-        return int(random_state)
-    return int(make_generator(random_state).integers(2**31))
+    return 0 if random_state is None and checkpoint is not None else as_seed(random_state)
 
 
 def is_of_version_1(checkpoint: Any) -> bool:

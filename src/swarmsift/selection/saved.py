@@ -12,6 +12,7 @@ import numpy as np
 from swarmsift.data import LoadedFile, atomic_write, check_output
 from swarmsift.data.names import counted, fold, listing, quote
 from swarmsift.selection.front import check_size
+from swarmsift.selection.stored import open_stored
 
 FORMAT = "swarmsift-selection"
 VERSION = 1
@@ -57,17 +58,7 @@ class SavedSelection:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        shown = quote(Path(path).name)
-        try:
-            stored = json.loads(Path(path).read_bytes())
-        except ValueError, RecursionError:
-            stored = None
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            raise ValueError(f"{shown} is not a saved selection; make one with `swarmsift select --save`.")
-        if stored.get("version") != VERSION:
-            raise ValueError(
-                f"{shown} is of version {quote(stored.get('version'))}, not {VERSION}; upgrade swarmsift."
-            )
+        shown, stored = quote(Path(path).name), open_stored(path, FORMAT, VERSION, "--save")
         selected, target, front = stored.get("selected"), stored.get("target"), stored.get("front", {})
         is_sound = isinstance(front, dict) and all(map(_are_names, [selected, *front.values()]))
         covariates, event = stored.get("covariates", []), stored.get("event")

@@ -2,22 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from swarmsift.data import Dataset, as_table
-from swarmsift.data.annotated import is_annotated, with_annotations
+from swarmsift.data import Dataset
 from swarmsift.data.audit.dependence import Dependence, find_dependence
 from swarmsift.data.audit.serial import with_gap
-from swarmsift.data.audit.task import reconsidered
-from swarmsift.data.dataset import paired
+from swarmsift.data.column_finder import ColumnFinder
 from swarmsift.data.depth import DepthCorrection, find_depth
+from swarmsift.data.intake import as_meant, check_audits, times_of, unpacked
 from swarmsift.data.names import counted, listing
-from swarmsift.data.schema import with_blanks_filled
 from swarmsift.data.target import Amounts
 from swarmsift.data.timeline import Timeline
 from swarmsift.models import Model, make_model, task_of
@@ -27,7 +25,6 @@ from swarmsift.scoring.metric import task_of_metric
 from swarmsift.scoring.scorer import grid_points
 from swarmsift.search.checks import check_number
 from swarmsift.selection.methods import make_method
-from swarmsift.selection.naming import ColumnFinder
 from swarmsift.selection.settings import Settings
 
 
@@ -68,14 +65,9 @@ def set_up(
     Under a protocol, the defaults are the papers' and do not look at the data: a 5-NN, accuracy or R², and
     independent rows.
     """
-    for name in ("dependence", "depth"):
-        if arguments[name] not in ("auto", "ignore"):
-            raise ValueError(f'{name} must be "auto" or "ignore", not {arguments[name]!r}.')
-    if is_annotated(X):
-        X, subjects = with_annotations(X, y, arguments["covariates"], time)
-        groups = (
-            subjects if groups is None and arguments["dependence"] == "auto" and not is_protocol else groups
-        )
+    check_audits(dependence=arguments["dependence"], depth=arguments["depth"])
+    audits_rows = arguments["dependence"] == "auto" and not is_protocol
+    X, groups = unpacked(X, y, groups, arguments["covariates"], time, finds_subjects=audits_rows)
     given = _typed(arguments, X, y, groups, sample_weight, is_protocol)
     method, folds = make_method(arguments["search"]), Folds.of(arguments["cv"], given)
     data = given.usable()
@@ -93,12 +85,11 @@ def set_up(
         metric=metric,
         **{field.name: arguments[field.name] for field in fields(Settings) if field.name in arguments},
     )
-    is_open = groups is None and arguments["dependence"] == "auto" and not is_protocol
     if time is not None:
         dependence = _in_time(given, data, X, time, gap)
     elif gap is not None:
         raise ValueError("gap needs time: name the column that orders the rows.")
-    elif is_open and (has_outer_folds or folds.follows_the_data):
+    elif audits_rows and groups is None and (has_outer_folds or folds.follows_the_data):
         dependence = find_dependence(data)
     else:
         dependence = Dependence(data)
@@ -113,14 +104,11 @@ def _typed(
     data = Dataset.of(X, y, groups, sample_weight, task=task)
     if not isinstance(data.table.source, np.ndarray):  # bad names fail before the search
         validate_data(BaseEstimator(), data.table.source, skip_check_array=True)
-    if not is_protocol:
-        data = data.with_table(with_blanks_filled(data.table))
-        is_free = task == "auto" and arguments["scoring"] is None and not hasattr(y, "cat")
-        if is_free and _does_amounts(arguments["estimator"]):
-            data = replace(data, target=reconsidered(data))
-    if not is_protocol or arguments["positive"] is not None:
-        data = replace(data, target=data.target.with_positive(arguments["positive"]))
-    return data
+    positive = arguments["positive"]
+    if is_protocol:
+        return data if positive is None else replace(data, target=data.target.with_positive(positive))
+    is_open = task == "auto" and arguments["scoring"] is None and _does_amounts(arguments["estimator"])
+    return as_meant(data, y, positive, is_task_open=is_open)
 
 
 def _does_amounts(estimator: Any) -> bool:
@@ -166,25 +154,12 @@ def _metric(scoring: Any, data: Dataset, model: Model, is_protocol: bool) -> Met
 
 
 def _in_time(given: Dataset, data: Dataset, X: Any, time: Any, gap: int | None) -> Dependence:
-    """`time` is a column's name, or a date or number for each row."""
+    """`time` is a column's name or position, or a date or number for each row."""
     left_out = {}
-    if isinstance(time, str):
-        clock, left_out = (
-            given.table.select([ColumnFinder(given.table.names).one(time, "time")]),
-            {time: "is the time"},
-        )
-    else:
-        time = paired(X, time, "time")
-        clock = as_table(time.to_frame() if hasattr(time, "to_frame") else pd.DataFrame({"time": time}))
-    if clock.shape[0] != len(given):
-        raise ValueError(
-            f"X and time have inconsistent numbers of samples: {len(given)} and {clock.shape[0]}."
-        )
-    times = clock.values[data.row_numbers, 0]
-    if clock.levels[0] or np.isnan(times).any():
-        raise ValueError(
-            "time must hold a date or a number for every row; fill its gaps, or name another column."
-        )
+    if isinstance(time, str | Integral):
+        time = ColumnFinder(given.table.names).one(time, "time")
+        left_out = {given.table.names[time]: "is the time"}
+    times = times_of(given, data.row_numbers, X, time)
     if gap is not None:
         check_number("gap", gap, whole=True)
     timeline = Timeline.of(times, gap or 0, past_only=True)

@@ -3,15 +3,17 @@
 import os
 from typing import Any
 
+import numpy as np
+
 from swarmsift.data.plain import as_plain
 from swarmsift.models.estimator.named import histogram_boosting
 from swarmsift.search.checks import check_number
 from swarmsift.selection.methods import make_method
 from swarmsift.selection.resuming import choose_seed
 from swarmsift.selection.selector import DEFAULTS
-from swarmsift.study.contest import Contest, Prepared, method_part, prepare
+from swarmsift.study.comparison_runs import ComparisonStudy, PreparedDataset, method_part, prepare
 from swarmsift.study.datasets import resolve_datasets
-from swarmsift.study.methods import IGNORED, Entrant, label_of_control, resolve_methods
+from swarmsift.study.methods import IGNORED, ComparedMethod, label_of_control, resolve_methods
 from swarmsift.study.protocol import Protocol
 from swarmsift.study.results import Comparison, FrontPoint, Run
 from swarmsift.study.runner import data_part
@@ -61,7 +63,8 @@ def compare(
         test_size: In their place, the share of rows that each run draws anew to hold out, such as 0.3.
         iterations: The budget of each method that has a population. Any other gets `max_evals`, by default
             `population * (iterations + 1)` or else 2000.
-        population: The size of each swarm or population. A method's own setting comes first, for both.
+        population: The size of each swarm or population. For both, a method's own setting comes first
+            if it is not that method's default.
         control: A method to test all others against, by its label or as in `searches`.
         second_scoring: A further metric for the held-out rows. No search sees it.
         out: A folder. Each run is saved there as it ends, and the tables at the end. The same call resumes;
@@ -99,8 +102,8 @@ def compare(
     on_threads = all(
         entry.settings.model.is_cheap for one in datasets.values() for entry in one.entries.values()
     )
-    contest = Contest(datasets, methods, protocol, seed)
-    contest.complete(keys, store, n_jobs, on_threads=on_threads, verbose=verbose)
+    study = ComparisonStudy(datasets, methods, protocol, seed)
+    study.complete(keys, store, n_jobs, on_threads=on_threads, verbose=verbose)
     metrics = {name: prepared.settings.metric.name for name, prepared in datasets.items()}
     models = ", ".join(dict.fromkeys(prepared.model_name for prepared in datasets.values()))
     second = next(iter(datasets.values())).second_metric
@@ -122,7 +125,7 @@ def compare(
         citations=[
             cited for entry in methods.values() if (cited := make_method(entry.search).describe(0).citation)
         ],
-        notes=_notes(datasets, methods, shared, store),
+        notes=_notes(datasets, methods, shared, store) + _fewer_folds(datasets, protocol),
     )
     if out is not None:
         result.save(out)
@@ -136,7 +139,7 @@ def _shared_settings(given: dict[str, Any]) -> dict[str, Any]:
     return known | {"estimator": "knn"} | given
 
 
-def _check(label: str, method: Entrant, protocol: Protocol, shared: dict[str, Any]) -> None:
+def _check(label: str, method: ComparedMethod, protocol: Protocol, shared: dict[str, Any]) -> None:
     protocol.applied_to(method.search)
     for name, value in method.settings.items():
         if name in _UNREPEATABLE:
@@ -150,8 +153,18 @@ def _as_run(key: Key, stored: dict[str, Any]) -> Run:
     return Run(*key, **fields)  # type: ignore[arg-type]
 
 
+def _fewer_folds(datasets: dict[str, PreparedDataset], protocol: Protocol) -> list[str]:
+    units = {name: len(np.unique(prepared.data.units)) for name, prepared in datasets.items()}
+    return [
+        f"{name} allows only {count} folds." for name, count in units.items() if count < (protocol.folds or 0)
+    ]
+
+
 def _notes(
-    datasets: dict[str, Prepared], methods: dict[str, Entrant], settings: dict[str, Any], store: Store
+    datasets: dict[str, PreparedDataset],
+    methods: dict[str, ComparedMethod],
+    settings: dict[str, Any],
+    store: Store,
 ) -> list[str]:
     notes = [
         f"{name}: {note}"

@@ -27,7 +27,7 @@ IGNORED = {"dependence", "depth", "device", "n_jobs", "random_state", "verbose"}
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ComparedMethod:
     """A method of a comparison.
 
     Attributes:
@@ -48,15 +48,15 @@ class Entrant:
         return bool(self.settings.keys() & {"estimator", "param_grid", "scoring", "cv"})
 
 
-def resolve_methods(searches: Any) -> dict[str, Entrant]:
+def resolve_methods(searches: Any) -> dict[str, ComparedMethod]:
     """Label -> method, from a list of searches or a dict of them by label. "all" stands for every name."""
     if isinstance(searches, Mapping):
-        labels, methods = list(map(str, searches)), list(map(_entrant, searches.values()))
+        labels, methods = list(map(str, searches)), list(map(_compared_method, searches.values()))
     else:
         given = [searches] if isinstance(searches, str | type) or _is_method(searches) else list(searches)
         is_all = [isinstance(search, str) and search.strip().lower() == "all" for search in given]
-        listed = [_entrant(search) for search, every in zip(given, is_all, strict=True) if not every]
-        everything = map(_entrant, [*METHODS, *STRATEGIES]) if any(is_all) else ()
+        listed = [_compared_method(search) for search, every in zip(given, is_all, strict=True) if not every]
+        everything = map(_compared_method, [*METHODS, *STRATEGIES]) if any(is_all) else ()
         digests = {method.digest for method in listed}
         methods = [method for method in everything if method.digest not in digests] + listed
         labels = [method.name for method in methods]
@@ -65,12 +65,12 @@ def resolve_methods(searches: Any) -> dict[str, Entrant]:
     return dict(zip(unique_names(labels), methods, strict=True))
 
 
-def label_of_control(control: Any, methods: dict[str, Entrant]) -> str | None:
+def label_of_control(control: Any, methods: dict[str, ComparedMethod]) -> str | None:
     """A control is given by its label, or in any way in which a method can be."""
     if control is None or (isinstance(control, str) and control in methods):
         return control
     with suppress(ValueError, OSError, ImportError):
-        digest = _entrant(control).digest
+        digest = _compared_method(control).digest
         if found := [label for label, method in methods.items() if method.digest == digest]:
             return found[0]
     raise ValueError(f"The control {control!r} is not being compared; choose from: {', '.join(methods)}.")
@@ -80,19 +80,23 @@ def defaults_of(thing: Any) -> dict[str, Any]:
     return {name: item.default for name, item in inspect.signature(type(thing)).parameters.items()}
 
 
-def _entrant(search: Any) -> Entrant:
+def _compared_method(search: Any) -> ComparedMethod:
     source = None
     if isinstance(search, str):
         search, source = _from_text(search.strip())
     if isinstance(search, type) and _is_method(search):
         search = search()
     if isinstance(search, FeatureSelector):
-        inner = _entrant(search.search)
+        inner = _compared_method(search.search)
         own = {name: value for name, value in _changed(search).items() if name not in {*IGNORED, "search"}}
         name = f"{inner.name} with {_spelled_settings(own)}"
-        return Entrant(inner.search, fingerprint(inner.digest, own, source)[:16], name, own) if own else inner
+        return (
+            ComparedMethod(inner.search, fingerprint(inner.digest, own, source)[:16], name, own)
+            if own
+            else inner
+        )
     if type(search) is METHODS["auto"]:
-        return Entrant(search, "auto", "auto")
+        return ComparedMethod(search, "auto", "auto")
     if isinstance(search, Strategy) or not _is_method(search):
         search = get_strategy(search, METHODS)
     code = [
@@ -100,7 +104,9 @@ def _entrant(search: Any) -> Entrant:
         for kind in type(search).__mro__[:-1]
         if kind.__module__.split(".")[0] not in ("swarmsift", "sklearn")
     ]
-    return Entrant(search, fingerprint(type(search), _changed(search), source or code)[:16], _spelled(search))
+    return ComparedMethod(
+        search, fingerprint(type(search), _changed(search), source or code)[:16], _spelled(search)
+    )
 
 
 def _from_text(text: str) -> tuple[Any, bytes | None]:
@@ -193,7 +199,7 @@ def _spelled(value: Any) -> str:
     shown = {
         name: item
         for name, item in _changed(value).items()
-        # A strategy's label is the key of its saved runs, and has always had only the plain settings.
+        # The label is the key of saved runs, so a strategy's shows only plain settings.
         if name in taken and (isinstance(item, _Plain) or not isinstance(value, Strategy))
     }
     return _NAME_OF.get(kind, kind.__name__) + f"({_spelled_settings(shown)})" * bool(shown)

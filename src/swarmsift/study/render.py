@@ -13,7 +13,7 @@ from swarmsift.data import as_inert, atomic_write
 from swarmsift.data.terminal import aligned, printable
 
 if TYPE_CHECKING:
-    from swarmsift.study.results import Findings, TextTable
+    from swarmsift.study.results import StudyResult, TextTable
 
 _WIDTH = 110
 # An underscore inside a word is harmless; the last three patterns would start a link.
@@ -76,7 +76,7 @@ def to_latex(table: TextTable) -> str:
     return "\n".join([*opening, r"\hline", head, r"\hline", *body, *closing])
 
 
-def summarise(findings: Findings) -> str:
+def summarise(findings: StudyResult) -> str:
     """Everything that suits a terminal."""
     tables = [to_text(table) for table in findings.tables if table.in_summary]
     notes = "\n".join(_wrapped(f"- {note}", "  ") for note in findings.notes)

@@ -156,7 +156,7 @@ class Ranking:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings:
+class StudyResult:
     """What every study has: a title, what was done, its tables, and what else the reader should know.
 
     `tables` are for people, and `csv_tables` for programs.
@@ -197,7 +197,7 @@ class Findings:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Findings):
+class Comparison(StudyResult):
     """The outcome of `compare`.
 
     Attributes:
@@ -242,7 +242,7 @@ class WindowRatio:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reproduction(Findings):
+class Reproduction(StudyResult):
     """A paper's experiments, rerun.
 
     `tables` set our figures beside the published ones. `csv_tables` hold ours alone, with the columns and

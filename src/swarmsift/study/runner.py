@@ -76,7 +76,7 @@ def data_part(name: str) -> str:
     return f"data set {name!r}"
 
 
-def unbroken(result: SearchResult) -> SearchResult:
+def raise_if_interrupted(result: SearchResult) -> SearchResult:
     """An engine answers Ctrl-C with its best subset so far, which a study must not take for a whole run."""
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt

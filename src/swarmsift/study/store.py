@@ -4,7 +4,6 @@ import json
 import math
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from swarmsift import __version__
 from swarmsift.data import atomic_write, check_output
 from swarmsift.data.names import listing
 from swarmsift.data.plain import as_plain
+from swarmsift.search.checkpoint import json_object
 from swarmsift.selection.fingerprint import fingerprint
 
 FORMAT, VERSION = "swarmsift-study", 2
@@ -50,7 +50,7 @@ class Store:
             return
         # Unset settings are left out, so that a later release may add some and still resume this file.
         digests = {name: fingerprint(value)[:16] for name, value in settings.items() if value is not None}
-        if not self._path.exists():
+        if not self._path.exists() or _has_no_runs(self._path):
             header = {"format": FORMAT, "version": VERSION, "swarmsift": __version__}
             _begin(self._path, header | {"settings": settings, "digests": digests}, outputs)
         check_output(self._path)
@@ -74,7 +74,7 @@ class Store:
 
     def _load(self, path: Path, digests: dict[str, str]) -> dict[str, str]:
         content = path.read_bytes()
-        header, *entries = map(_parsed, content.split(b"\n"))
+        header, *entries = map(json_object, content.split(b"\n"))
         shown = repr(str(path))
         if header.get("format") != FORMAT:
             raise ValueError(f"{shown} is not a swarmsift study; choose another output folder.")
@@ -101,7 +101,9 @@ def _begin(path: Path, header: dict[str, Any], outputs: Collection[str]) -> None
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{str(folder)!r} is a file; name a folder for the output.")
     folder.mkdir(parents=True, exist_ok=True)
-    if taken := sorted(file.name for file in folder.iterdir() if file.stem.lower() in outputs):
+    if taken := sorted(
+        file.name for file in folder.iterdir() if file.stem.lower() in outputs and file != path
+    ):
         raise FileExistsError(
             f"{str(folder)!r} holds {listing(taken)}, which the study may replace; choose another folder."
         )
@@ -119,11 +121,11 @@ def _line(entry: dict[str, Any]) -> bytes:
     return json.dumps(as_plain(entry)).encode() + b"\n"
 
 
-def _parsed(line: bytes) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(entry := json.loads(line), dict):
-            return entry
-    return {}
+def _has_no_runs(path: Path) -> bool:
+    """As when the first run failed. Other settings may then take the file over."""
+    with path.open("rb") as file:
+        header = json_object(file.readline())
+        return (header.get("format"), header.get("version")) == (FORMAT, VERSION) and not file.read(1)
 
 
 def _with_nan(value: Any) -> Any:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from swarmsift.data.citation import Citation
 from swarmsift.data.names import counted
+from swarmsift.search.result import best_so_far
 from swarmsift.study.paper_tables import Measure, paper_tables
 from swarmsift.study.render import figure
 from swarmsift.study.results import (
@@ -264,9 +265,7 @@ def _convergence(runs: list[Run], evals: np.ndarray) -> Convergence:
     curves: dict[str, list[np.ndarray]] = {}
     for run in runs:
         counts, scores = np.array(run.history).reshape(-1, 2).T
-        curves.setdefault(run.method, []).append(
-            np.append(np.nan, scores)[counts.searchsorted(evals, "right")]
-        )
+        curves.setdefault(run.method, []).append(best_so_far(counts, scores, evals))
     low, high = (
         {method: np.quantile(rows, q, axis=0) for method, rows in curves.items()} for q in (0.25, 0.75)
     )

@@ -75,7 +75,7 @@ def read_arff(data: bytes, options: ReadOptions) -> Contents:
     if weights:
         contents.weights = np.ones(len(values))
         contents.weights[list(weights)] = list(weights.values())
-    return apply_options(contents, options) if options.missing or options.nominal else contents
+    return apply_options(contents, options) if options.missing or options.has_nominal else contents
 
 
 def _fault(line: int, cause: str) -> ValueError:

@@ -41,7 +41,7 @@ class Layout:
     notes: Notes
 
     def nominal_positions(self, options: ReadOptions) -> set[int]:
-        chosen = options.nominal_positions(unique_names(self.names)) if options.nominal else set()
+        chosen = options.nominal_positions(unique_names(self.names)) if options.has_nominal else set()
         return chosen.union(self.marks.nominal)
 
 

@@ -41,14 +41,17 @@ def read_libsvm(data: bytes, options: ReadOptions) -> Contents:
             f"The libsvm file cannot be read ({quote(error)}); each row needs one number as its label, "
             "then index:value pairs with rising indices."
         ) from None
-    check_cells(1, matrix.shape[1])
+    # A few new rows need not mention the highest index, which is then 0 like any other.
+    indices = [int(name[1:]) for name in options.needed if re.fullmatch(r"x\d+", name)]
+    check_cells(1, width := max(matrix.shape[1], max(indices, default=0) + 1))
+    matrix.resize(len(labels), width)
     if len(queries) not in (0, len(labels)):
         raise ValueError("Only some rows of the libsvm file have a qid; give one to all or to none.")
     reader = ColumnReader(options, typed=True)
     reader.blank_missing(matrix.data)
     reader.blank_missing(labels)
 
-    first = min(1, matrix.indices.min())
+    first = min(1, matrix.indices.min(), *indices)
     names = [f"x{j}" for j in range(first, matrix.shape[1])]
     frame = sparse_frame(matrix[:, first:], names)
     if len(queries):

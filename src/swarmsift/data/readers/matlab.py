@@ -26,7 +26,9 @@ def read_matlab(raw: bytes, options: ReadOptions) -> Contents:
     shape = variables[matrix_name][0]
     check_cells(*shape)
     label_name = _label_name(variables, matrix_name, options.target)
-    arrays = _scipy_reads("loadmat", raw, variable_names=[matrix_name, label_name or matrix_name])
+    arrays = _scipy_reads(
+        "loadmat", raw, spmatrix=False, variable_names=[matrix_name, label_name or matrix_name]
+    )
     values = _dense(arrays[matrix_name])
     labels = _labels(label_name, _dense(arrays[label_name])) if label_name else None
     if values.dtype.kind == "c":

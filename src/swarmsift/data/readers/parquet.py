@@ -45,7 +45,7 @@ def read_parquet(raw: bytes, options: ReadOptions) -> Contents:
         frame = table.to_pandas(date_as_object=False, types_mapper=needed.get)
     except (arrow.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file cannot be read ({quote(error)}); export it again.") from None
-    if any(frame.index.names):
+    if any(frame.index.names) or frame.index.dtype.kind == "O":
         frame = frame.reset_index(allow_duplicates=True)
     if options.transpose:
         cells = zip(*(spell_cells(column) for _, column in frame.items()), strict=True)

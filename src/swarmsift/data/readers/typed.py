@@ -26,7 +26,11 @@ def apply_options(contents: Contents, options: ReadOptions) -> Contents:
     for position in np.flatnonzero(~numeric).tolist():
         column = frame.iloc[:, position]
         if isinstance(column.dtype, pd.CategoricalDtype):
-            gaps = column.cat.categories.intersection(options.missing)
+            gaps = [
+                level
+                for level in column.cat.categories
+                if str(level).strip().lower() in options.gap_spellings
+            ]
             others[position] = column.array.remove_categories(gaps)
         elif column.dtype.kind in "bmM" and position not in as_labels:
             others[position] = column.array

@@ -42,6 +42,8 @@ def write_delimited(
             table.append(header + _plain_numbers(column.to_numpy()))
         else:
             table.append(header + _as_cells(_spelling(column, cells, target).tolist(), needs_quotes))
+    if len(table) == 1:  # or a gap would be a blank line, which readers skip
+        table = [[cell or '""' for cell in table[0]]]
     opener: Any = gzip.open if compress else open
     with opener(path, "wt", encoding="utf-8", newline="") as stream:
         for lines in batched(map(delimiter.join, zip(*table, strict=True)), 10_000, strict=False):

@@ -28,9 +28,13 @@ class Likelihoods(NamedTuple):
     fold: np.ndarray
 
 
+def entry_starts(levels: np.ndarray) -> np.ndarray:
+    return np.cumsum([0, *np.where(levels > 0, levels, 3)])
+
+
 def learn(plan: Plan) -> Likelihoods:
     levels = np.array(plan.table.levels, np.int64)
-    start = np.cumsum([0, *np.where(levels > 0, levels, 3)])
+    start = entry_starts(levels)
     entries = np.zeros((len(plan.splits), start[-1] + 1, plan.n_classes))
     fold = np.repeat(np.arange(len(plan.splits)), np.diff(plan.bounds))
     values = np.require(plan.table.values, requirements=["C", "W"])

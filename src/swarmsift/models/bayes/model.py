@@ -7,7 +7,7 @@ import numpy as np
 from swarmsift.data import Dataset, Table
 from swarmsift.data.citation import Citation, Description
 from swarmsift.data.target import Output
-from swarmsift.models.bayes.likelihood import Likelihoods, learn, tabulate
+from swarmsift.models.bayes.likelihood import Likelihoods, entry_starts, learn, tabulate
 from swarmsift.models.bayes.predictor import BayesPredictor
 from swarmsift.models.built_in import BuiltIn
 from swarmsift.models.evidence import normalise
@@ -70,7 +70,3 @@ class FittedBayes(AddsUpEvidence):
 
     def output(self, evidence: np.ndarray, output: Output) -> np.ndarray:
         return evidence.argmax(axis=1).astype(np.int32) if output == "label" else normalise(evidence.copy())
-
-
-def entry_starts(levels: np.ndarray) -> np.ndarray:
-    return np.cumsum([0, *np.where(levels > 0, levels, 3)])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from swarmsift.data.target import Output
 from swarmsift.models.batch import Batch
 from swarmsift.models.bayes.kernels import (
     SUBSETS_AT_ONCE,
@@ -17,7 +18,7 @@ from swarmsift.models.bayes.likelihood import learn, tabulate
 from swarmsift.models.compiler.lanes import BLOCK, aligned_empty, aligned_zeros
 from swarmsift.models.compiler.threads import share
 from swarmsift.models.evidence import normalise
-from swarmsift.models.plan import Output, Plan
+from swarmsift.models.plan import Plan
 
 # Rough seconds to compute one log-likelihood, and to add one.
 _LIKELIHOOD_SECONDS, _SUM_SECONDS = 5e-8, 5e-11

@@ -14,7 +14,7 @@ from swarmsift.models.preprocessor import features_of
 WINDOW_ROWS, WINDOW_SHARE = 2000, 1 / 8
 
 
-class Shape(NamedTuple):
+class EnsembleSize(NamedTuple):
     """The size of an ensemble."""
 
     n_rounds: int
@@ -42,7 +42,7 @@ class Booster:
     def blank_evidence(self) -> np.ndarray:
         return np.repeat(self.loss.start.astype(np.float32)[:, None], self.bins.shape[1], axis=1)
 
-    def grow(self, columns: np.ndarray, shape: Shape, evidence: np.ndarray) -> Trees:
+    def grow(self, columns: np.ndarray, shape: EnsembleSize, evidence: np.ndarray) -> Trees:
         """Add an ensemble on these columns to the evidence of all rows."""
         features = features_of(self._widths, columns)
         n_lines, n_leaves, n_sums = len(evidence), shape.max_leaves, len(features) * self._n_bins

@@ -11,7 +11,7 @@ from swarmsift.data import Dataset, Table
 from swarmsift.data.citation import Citation, Description
 from swarmsift.data.target import Output
 from swarmsift.models.boosting.bins import Binner
-from swarmsift.models.boosting.booster import Booster, Shape
+from swarmsift.models.boosting.booster import Booster, EnsembleSize
 from swarmsift.models.boosting.kernels import ROWS_IN_CACHE, Trees, apply_trees
 from swarmsift.models.boosting.ranking import forward_boosting
 from swarmsift.models.built_in import BuiltIn
@@ -68,7 +68,12 @@ class Boosting(BuiltIn):
 
     def for_grid(self, names: set[str], task: str) -> Model:
         """scikit-learn's booster takes over for a parameter that only it has, such as `class_weight`."""
-        return self if names <= self.get_params().keys() else named.histogram_boosting(task, False)
+        own, usual = self.get_params(), Boosting().get_params()
+        if names <= own.keys():
+            return self
+        other = named.histogram_boosting(task, False)
+        other.estimator.set_params(**{name: value for name, value in own.items() if value != usual[name]})
+        return other
 
     def most_columns(self, n_rows: int) -> int:
         return min(n_rows, max(50, 100_000_000 // n_rows), 1000)
@@ -98,7 +103,7 @@ class Boosting(BuiltIn):
     def _booster(self, train: Dataset, test: Table | None) -> Booster:
         return Booster(train, test, min(self.max_bins, 256), self.random_state or 0)
 
-    def _shape(self) -> Shape:
+    def _shape(self) -> EnsembleSize:
         for name, least in _LEAST.items():
             value, kind = getattr(self, name), Integral if least else Real
             may_be_none = name in ("max_leaf_nodes", "max_depth")
@@ -110,7 +115,7 @@ class Boosting(BuiltIn):
         depth = min(self.max_depth or MOST_LEAVES, MOST_LEAVES)
         leaves = min(self.max_leaf_nodes or MOST_LEAVES, MOST_LEAVES, 2**depth)
         rate, l2 = float(self.learning_rate), float(self.l2_regularization)
-        return Shape(int(self.max_iter), rate, int(leaves), int(depth), int(self.min_samples_leaf), l2)
+        return EnsembleSize(int(self.max_iter), rate, int(leaves), int(depth), int(self.min_samples_leaf), l2)
 
 
 @dataclass(eq=False)

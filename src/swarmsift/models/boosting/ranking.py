@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmsift.models.boosting.booster import Booster, Shape
+from swarmsift.models.boosting.booster import Booster, EnsembleSize
 from swarmsift.models.boosting.pairs import interacting_pairs
 from swarmsift.models.compiler.threads import each
 from swarmsift.models.ranking import Ranking, RankingTask
 
-SEARCH = Shape(n_rounds=25, rate=0.3, max_leaves=8, max_depth=4, min_rows=10, l2=5.0)
+SEARCH = EnsembleSize(n_rounds=25, rate=0.3, max_leaves=8, max_depth=4, min_rows=10, l2=5.0)
 SCOUT = SEARCH._replace(n_rounds=6)
 N_BINS, N_SHORTLISTED = 32, 6
 MOST_FEATURES, MOST_CELLS = 2000, 2e7
@@ -91,10 +91,10 @@ class _Folds:
             weights = np.ones(len(test)) if held_out.weights is None else held_out.weights
             self._folds.append((booster, booster.loss.truth(held_out.target), weights))
 
-    def fit(self, mask: np.ndarray, shape: Shape, start: _Fit | None = None) -> _Fit:
+    def fit(self, mask: np.ndarray, shape: EnsembleSize, start: _Fit | None = None) -> _Fit:
         return self.fit_each([mask], shape, start)[0]
 
-    def fit_each(self, masks: list[np.ndarray], shape: Shape, start: _Fit | None = None) -> list[_Fit]:
+    def fit_each(self, masks: list[np.ndarray], shape: EnsembleSize, start: _Fit | None = None) -> list[_Fit]:
         """The trees follow those of `start`. Only then are their gains worked out."""
 
         def fit_fold(fold: int, mask: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:

@@ -54,6 +54,8 @@ class EstimatorModel(Model):
 
     @property
     def tasks(self) -> tuple[str, ...] | None:  # type: ignore[override]
+        if isinstance(self._core, Model):
+            return self._core.tasks
         if library_of(self._core) == "sksurv":
             return ("survival",)
         if not hasattr(self.estimator, "__sklearn_tags__"):
@@ -90,8 +92,7 @@ class EstimatorModel(Model):
         """The model inside any pipelines, tuners and calibrators."""
         core = self._last_step
         while is_estimator(core) and not is_tree_ensemble(core):
-            settings = settings_of(core)
-            if (inner := settings.get("estimator", settings.get("regressor"))) is None:
+            if (inner := _inner_model(core)) is None:
                 break
             core = last_step(inner)[1]
         return core
@@ -273,15 +274,28 @@ def _drop_idle_adapter(pipeline: Any) -> None:
 
 
 def _fit(estimator: Any, features: Any, y: np.ndarray, weights: np.ndarray | None) -> None:
-    prefix, last = last_step(estimator)
-    if weights is None or not _takes_weights(last):
+    if weights is None or (argument := _weight_argument(estimator)) is None:
         estimator.fit(features, y)
         return
     # Named in full, weights reach the model whatever it has or has not requested.
     with config_context(enable_metadata_routing=False):
-        estimator.fit(features, y, **{f"{prefix}sample_weight": weights})
+        estimator.fit(features, y, **{argument: weights})
 
 
-def _takes_weights(estimator: Any) -> bool:
-    parameters = inspect.signature(estimator.fit).parameters
-    return "sample_weight" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+def _weight_argument(estimator: Any) -> str | None:
+    """What its `fit` calls the weights, if it takes any. A tuner hands keywords on to its model."""
+    prefix, last = last_step(estimator)
+    parameters = inspect.signature(last.fit).parameters
+    if "sample_weight" in parameters:
+        return f"{prefix}sample_weight"
+    takes_keywords = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    if not takes_keywords or type(last).__module__ == "sklearn.multiclass":  # these do only under routing
+        return None
+    inner = _inner_model(last)
+    argument = "sample_weight" if inner is None else _weight_argument(inner)
+    return argument and prefix + argument
+
+
+def _inner_model(estimator: Any) -> Any:
+    settings = settings_of(estimator)
+    return settings.get("estimator", settings.get("regressor"))

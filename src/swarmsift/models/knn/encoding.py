@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmsift.models.preprocessor import Preprocessor
-from swarmsift.models.ranking import RankingTask
-
-# A nominal column's rarer levels get no feature of their own.
-MAX_LEVELS = 24
+from swarmsift.models.ranking import RANKED_LEVELS, RankingTask
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class Encoded:
 
 def encode(task: RankingTask, columns: np.ndarray) -> Encoded:
     table, outcome = task.data.table.select(columns), task.data.target.outcome_matrix()
-    preprocessor = Preprocessor.fit(table, "minmax", MAX_LEVELS)
+    preprocessor = Preprocessor.fit(table, "minmax", RANKED_LEVELS)
     features, place = preprocessor.transform(table), preprocessor.column_of_feature
     # Two different levels differ in two indicators, and must be at distance 1.
     features = (features - features.mean(axis=0)) * np.where(table.levels[place], np.sqrt(0.5), 1)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from swarmsift.data.target import Output
 from swarmsift.models.batch import Batch
 from swarmsift.models.compiler.threads import share
 from swarmsift.models.knn.brute_force import BruteForce, n_pairs
 from swarmsift.models.knn.duplicates import Duplicates
 from swarmsift.models.knn.layout import make_points, scale_by_range
 from swarmsift.models.knn.points import Points
-from swarmsift.models.knn.restrict import all_columns
 from swarmsift.models.knn.tree_search import TreeSearch, may_pay
-from swarmsift.models.plan import Output, Plan
+from swarmsift.models.plan import Plan
 
 # Rough seconds on a GPU: for a call, for one pair of rows in one column, and for fetching one cell.
 _GPU_CALL_SECONDS, _GPU_PAIR_SECONDS, _GPU_CELL_SECONDS = 1e-3, 2e-14, 2e-11
@@ -107,7 +107,7 @@ class _RoundPredictor:
 
     def _predict_deduplicated(self, columns: np.ndarray, output: Output, n_threads: int) -> np.ndarray:
         points, proxies = self._duplicates.deduplicated(columns)
-        whole, answers = all_columns(points), _blank(points, 1, output)
+        whole, answers = Batch.of_all(points.width), _blank(points, 1, output)
         to_beat = self._choose(points, whole, self._n_threads)[1]
         if not self._tree_search.predict(points, whole.flips, answers, to_beat, n_threads):
             self._predict_all_pairs(points, whole, answers, n_threads)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from swarmsift.models.batch import NO_COLUMNS, Batch
 from swarmsift.models.compiler.lanes import LANES, aligned_empty
 from swarmsift.models.knn.points import INTERVAL, Points, fill_group
 
@@ -35,7 +34,3 @@ def restrict(points: Points, columns: np.ndarray, kept: np.ndarray) -> Points:
         first_reference=int(n_query_groups) if points.first_reference else 0,
         n_groups=len(slots) // LANES,
     )
-
-
-def all_columns(points: Points) -> Batch:
-    return Batch(NO_COLUMNS, np.array([0, points.width]), np.arange(points.width, dtype=np.int32))

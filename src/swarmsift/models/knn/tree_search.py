@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from swarmsift.models.batch import Batch
 from swarmsift.models.compiler.by_reference import ByReference
 from swarmsift.models.compiler.lanes import LANES
 from swarmsift.models.compiler.threads import share
@@ -9,7 +10,7 @@ from swarmsift.models.knn.brute_force import BruteForce
 from swarmsift.models.knn.kd_order import in_tree_order
 from swarmsift.models.knn.kd_tree import build_tree, predict_in_tree
 from swarmsift.models.knn.points import Points
-from swarmsift.models.knn.restrict import all_columns, restrict
+from swarmsift.models.knn.restrict import restrict
 from swarmsift.models.knn.vote import output_arrays
 from swarmsift.models.knn.workspace import LONGEST_CHAIN
 
@@ -36,7 +37,7 @@ class TreeSearch:
             return False
         order = _order(points, columns)
         ordered, own = restrict(points, columns, order), np.empty_like(answers)
-        batch, out, tree = all_columns(ordered), output_arrays(own), ByReference(build_tree(ordered))
+        batch, out, tree = Batch.of_all(ordered.width), output_arrays(own), ByReference(build_tree(ordered))
 
         def search(groups: np.ndarray) -> float:
             n_families, n_leaves = self._brute_force.call(

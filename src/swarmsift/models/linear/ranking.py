@@ -8,7 +8,7 @@ from swarmsift.data.association import count_evident
 from swarmsift.models.linear.solver import solve
 from swarmsift.models.losses import loss_for
 from swarmsift.models.preprocessor import Preprocessor
-from swarmsift.models.ranking import Ranking, RankingTask
+from swarmsift.models.ranking import RANKED_LEVELS, Ranking, RankingTask
 
 MOST_FEATURES, MOST_CELLS, MOST_STEPS = 4000, 2e7, 400
 MOST_TESTED = 600
@@ -25,7 +25,7 @@ def forward_ridge(task: RankingTask) -> Ranking:
     n_evident = count_evident(task.relevance, FALSE_DISCOVERIES)
     columns = np.r_[included, free[: max(n_evident, len(task.data), int(HEADROOM * MOST_STEPS))]]
     table, root = task.data.table.select(columns), np.sqrt(task.row_weights)
-    preprocessor = Preprocessor.fit(table, "robust", 24)
+    preprocessor = Preprocessor.fit(table, "robust", RANKED_LEVELS)
     features, outcome = (
         (part - task.row_weights @ part / len(root)) * root[:, None]
         for part in (preprocessor.transform(table), task.data.target.outcome_matrix())
@@ -67,7 +67,7 @@ def moderated_score_test(task: RankingTask) -> Ranking:
     """
     included, free = task.shortlist(MOST_TESTED, MOST_CELLS)
     table, weights = task.data.table.select(np.r_[included, free]), task.row_weights
-    preprocessor, loss = Preprocessor.fit(table, "robust", 24), loss_for(task.data.target, weights)
+    preprocessor, loss = Preprocessor.fit(table, "robust", RANKED_LEVELS), loss_for(task.data.target, weights)
     features, place = preprocessor.transform(table).T, preprocessor.column_of_feature
     features -= (features @ weights / len(weights))[:, None]
     fixed, tested, truth = (

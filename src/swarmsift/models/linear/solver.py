@@ -11,12 +11,12 @@ import numpy as np
 from swarmsift.models.losses import Loss
 
 _TUNING_ROUNDS, _STEPS_PER_ROUND, _MOST_STEPS = 2, 3, 300
-# A tuned penalty is one of a coarse grid, so a closer fit under it would be no truer.
-_TUNED_TOLERANCE = 1e-5
+# Beyond so many rows the coefficients are known more closely, and a tuned fit's tolerance shrinks in step.
+_TOLERANT_ROWS = 2000
 _TUNING_ROWS, _BLOCK_CELLS = 5000, 2**20
 # Tried in units of an axis's mean sum of squares.
 _PENALTIES = np.geomspace(1e-5, 1e2, 22)
-# A log loss is never penalised less, since separable classes would have no finite answer.
+# Tuning never penalises a log loss less, since separable classes would have no finite answer.
 LEAST_PENALTY = 0.3
 
 
@@ -37,7 +37,8 @@ def solve(
 ) -> Solution:
     """`features` is (features, rows), and `weights` have a mean of 1. A `penalty` of None is tuned."""
     axes = _Axes(features, weights)
-    fit = _Fit(axes, truth, weights, loss, loss.tolerance if penalty is not None else _TUNED_TOLERANCE)
+    tuned_tolerance = loss.tuned_tolerance * min(1, _TOLERANT_ROWS / len(weights))
+    fit = _Fit(axes, truth, weights, loss, tuned_tolerance if penalty is None else loss.tolerance)
     if penalty is None:
         # The best penalty of a least-squares fit to the residuals, carried over by the loss's curvature.
         plain = _best_by_leave_one_out(axes, fit.slope.residual, weights)

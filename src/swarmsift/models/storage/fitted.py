@@ -7,7 +7,8 @@ import numpy as np
 
 from swarmsift.data import Dataset, Table, Target
 from swarmsift.data.schema import Schema
-from swarmsift.models.bayes.model import FittedBayes, entry_starts
+from swarmsift.models.bayes.likelihood import entry_starts
+from swarmsift.models.bayes.model import FittedBayes
 from swarmsift.models.boosting.bins import Binner
 from swarmsift.models.boosting.kernels import Trees
 from swarmsift.models.boosting.model import MOST_LEAVES, FittedBoosting

@@ -10,7 +10,7 @@ from swarmsift.search.compiled import compiled
 from swarmsift.search.operators.initialisation import PopulationStrategy
 from swarmsift.search.operators.transfer import TRANSFERS, transfer_bits
 from swarmsift.search.operators.variation import uniform
-from swarmsift.search.strategy import choice, count, later, number
+from swarmsift.search.strategy import added_after_format_1, choice, count, number
 
 
 class Swarm:
@@ -84,7 +84,7 @@ class BinarySwarmStrategy(VelocityRule, PopulationStrategy):
     A V-shaped function flips bits for as long as they have speed, so it needs a low `inertia`, such as 0.4.
     """
 
-    transfer: str = later(choice("s2", *(name for name in TRANSFERS if name != "s2")))
+    transfer: str = added_after_format_1(choice("s2", *(name for name in TRANSFERS if name != "s2")))
 
     def fly(self, v: np.ndarray, x: Mask, p: Mask, g: Mask, rng: np.random.Generator) -> Mask:
         """One step of binary PSO, which changes `v` in place: the masks to score next."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from swarmsift.search.operators.local import Scale, ThresholdWalk
-from swarmsift.search.strategy import choice, later, number
+from swarmsift.search.strategy import added_after_format_1, choice, number
 
 # The share of its way that a non-linear level has left at the end.
 _LAST_GAP = 0.01
@@ -23,7 +23,7 @@ class GreatDeluge(ThresholdWalk):
     """
 
     target: float | None = number(None, low=-math.inf)
-    rise: str = later(choice("linear", "nonlinear"))
+    rise: str = added_after_format_1(choice("linear", "nonlinear"))
 
     def threshold(self, progress: float, start: float, current: float, scale: Scale, luck: float) -> float:
         if self.rise == "linear":

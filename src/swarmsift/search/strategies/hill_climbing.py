@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmsift.search.operators.local import climb, random_start
 from swarmsift.search.space import Space
-from swarmsift.search.strategy import Steps, Strategy, count, later
+from swarmsift.search.strategy import Steps, Strategy, added_after_format_1, count
 
 
 @dataclass(kw_only=True)
@@ -19,7 +19,7 @@ class HillClimbing(Strategy):
     """
 
     climbs: int | None = count(None)
-    iterations: int | None = later(count(None, least=0))
+    iterations: int | None = added_after_format_1(count(None, least=0))
 
     def search(self, space: Space, rng: np.random.Generator) -> Steps:
         climbs, looks_left = self.climbs, math.inf

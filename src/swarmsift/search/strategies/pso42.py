@@ -11,7 +11,7 @@ from swarmsift.search.operators.initialisation import STARTS, PopulationStrategy
 from swarmsift.search.operators.swarm import ConstrictedRule, follow_repairs, real_positions
 from swarmsift.search.operators.variation import uniform
 from swarmsift.search.space import Space
-from swarmsift.search.strategy import Steps, choice, count, later, share
+from swarmsift.search.strategy import Steps, added_after_format_1, choice, count, share
 
 
 @dataclass(kw_only=True)
@@ -30,7 +30,7 @@ class PSO42(ConstrictedRule, PopulationStrategy):
 
     swarm_size: int = count(30)
     threshold: float = share(0.6)
-    update: str = later(choice(*UPDATES))
+    update: str = added_after_format_1(choice(*UPDATES))
 
     def random_masks(self, size: int, n_bits: int, rng: np.random.Generator) -> Mask:
         return STARTS["mixed"](size, n_bits, rng)

@@ -5,7 +5,7 @@ import numpy as np
 from swarmsift.scoring import SubsetScorer
 
 
-class Memo:
+class CachingScorer:
     batch_size = 1024
 
     def __init__(self, scorer: SubsetScorer) -> None:

@@ -21,8 +21,8 @@ from swarmsift.selection.selector import DEFAULTS
 from swarmsift.selection.setup import set_up
 from swarmsift.study.datasets import digest_of
 from swarmsift.study.papers.files import Folder
-from swarmsift.study.papers.memo import Memo
-from swarmsift.study.runner import Study, data_part, unbroken
+from swarmsift.study.papers.memo import CachingScorer
+from swarmsift.study.runner import Study, data_part, raise_if_interrupted
 from swarmsift.study.store import Store
 
 AUTO, ALL_FEATURES, RFV = "auto", "All features", "RFV"
@@ -88,7 +88,7 @@ class Experiment(Study):
         }
 
         def choose(data: Dataset) -> tuple[dict[str, dict[str, Any]], dict[tuple[str, str], Contender]]:
-            scorer = Memo(
+            scorer = CachingScorer(
                 SubsetScorer(data, data.target, self.estimator, self.cv, n_jobs=1, random_state=seed)
             )
             chosen, final_sizes = (
@@ -120,14 +120,14 @@ class Experiment(Study):
         return result.found
 
     def _search(
-        self, methods: dict[str, Strategy], scorer: Memo, width: int, seed: int
+        self, methods: dict[str, Strategy], scorer: CachingScorer, width: int, seed: int
     ) -> tuple[dict[str, np.ndarray], dict[str, int]]:
         """Each method's and each baseline's subset, and the size of any last position."""
         chosen, final_sizes = {ALL_FEATURES: np.ones(width, bool)}, {}
         for label, strategy in methods.items():
             rng, penalty = np.random.default_rng([seed, 1]), strategy.default_size_penalty
             engine = Engine(scorer, Constraints(width), self.budget(), size_penalty=penalty, rng=rng)
-            result = unbroken(engine.run(strategy))
+            result = raise_if_interrupted(engine.run(strategy))
             chosen[label] = result.best
             if "rfv" in result.details:
                 chosen[RFV], final_sizes[label] = (
@@ -141,7 +141,7 @@ class Experiment(Study):
         arguments = DEFAULTS | {"estimator": self.estimator, "identifiers": "keep", "n_jobs": 1}
         settings = set_up(arguments, data.table, data.target, is_protocol=True).settings
         selection = select(settings, data, find_candidates(settings, data), self.budget(), seed)
-        unbroken(selection.search)
+        raise_if_interrupted(selection.search)
         return selection.support
 
     def _work(self, trial: Trial) -> tuple[int, bool]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from swarmsift.data.target import Output
 from swarmsift.models.batch import Batch
 from swarmsift.models.estimator.fast_paths.prepared import prepare
 from swarmsift.models.knn import NeighbourPredictor, Points, make_points
-from swarmsift.models.plan import Output, Plan, Predictor, Round
+from swarmsift.models.plan import Plan, Predictor, Round
 from swarmsift.models.preprocessor import Scaling
 
 

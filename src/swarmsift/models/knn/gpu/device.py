@@ -23,7 +23,7 @@ def check_device(device: object) -> None:
 
 def _lack_of_gpu(index: int) -> str | None:
     if not (find_spec("torch") and find_spec("triton")):
-        return "it needs the GPU extra, so pip install 'swarmsift[gpu]'"
+        return 'it needs the GPU extra, so in the swarmsift folder run pip install ".[gpu]"'
     import torch
 
     n_gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0

@@ -5,15 +5,15 @@ import numpy as np
 from swarmsift.data.association import count_evident
 from swarmsift.search import Engine
 from swarmsift.selection.job import Job
-from swarmsift.selection.methods.auto.path import Path
-from swarmsift.selection.methods.auto.search import HANDICAP, Finding
+from swarmsift.selection.methods.auto.path import Prefixes
+from swarmsift.selection.methods.auto.search import HANDICAP, BestSubset
 from swarmsift.selection.methods.auto.sizing import SizeRule
 
 # The favourite gains only columns that are relevant at this false discovery rate, so no noise.
 FALSE_DISCOVERIES = 0.01
 
 
-def settle_finalists(job: Job, engine: Engine, found: Finding, relevance: np.ndarray) -> np.ndarray:
+def settle_finalists(job: Job, engine: Engine, found: BestSubset, relevance: np.ndarray) -> np.ndarray:
     """The guide's choice, it doubled with evident columns, and four times as many from the guide's ranking.
 
     The middle one is the favourite: the guide's choice was fitted to these rows and to another model, so its
@@ -23,7 +23,7 @@ def settle_finalists(job: Job, engine: Engine, found: Finding, relevance: np.nda
     is_evident = np.zeros(len(relevance))
     is_evident[np.argsort(-relevance, kind="stable")[: count_evident(relevance, FALSE_DISCOVERIES)]] = 1
     order = np.r_[bits[found.mask[bits]], bits[(~found.mask & (job.by_bit(is_evident) > 0))[bits]]]
-    path = Path(constraints, engine.evaluate, found.path.ranking._replace(bits=order))
+    path = Prefixes(constraints, engine.evaluate, found.path.ranking._replace(bits=order))
     size = int(constraints.sizes(found.mask))
     masks, scores = engine.evaluate(
         np.array([path.mask_near(2 * size), found.mask, found.path.mask_near(4 * size)])

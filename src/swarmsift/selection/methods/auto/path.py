@@ -8,7 +8,7 @@ from swarmsift.models.ranking import Ranking
 from swarmsift.search import Constraints
 
 
-class Path:
+class Prefixes:
     """Step i is the included bits and the ranking's first i bits, leaving out those that do not fit."""
 
     def __init__(

@@ -14,7 +14,7 @@ from swarmsift.selection.account import Account
 from swarmsift.selection.job import Job, Method, Selection
 from swarmsift.selection.methods.auto.finalists import settle_finalists
 from swarmsift.selection.methods.auto.guide import MOST_ROWS, guide_for, ranking_task, without_unread
-from swarmsift.selection.methods.auto.search import HANDICAP, Finding, Search
+from swarmsift.selection.methods.auto.search import HANDICAP, BestSubset, Search
 from swarmsift.selection.methods.auto.sizing import SizeRule
 
 # Up to so many rows, a model without a smooth guide of its own ranks even if it is not yet ahead.
@@ -75,18 +75,18 @@ class Auto(Method):
             f"{sample}, and their score was weighed against their size"
         )
 
-    def _search(self, job: Job, relevance: np.ndarray) -> tuple[Model, list[Search], Finding]:
+    def _search(self, job: Job, relevance: np.ndarray) -> tuple[Model, list[Search], BestSubset]:
         """The best model, every search that was made, and the best finding."""
         first, *others = job.settings.models
         guide = guide_for(job, first.guide())
         task, searches = ranking_task(guide, relevance), [Search(guide, guide.engine("auto"), relevance)]
-        best, found, lead = first, self._run(searches[0], task), 0.0
+        best, found = first, self._run(searches[0], task)
         n_rows, n_columns = len(job.data), len(relevance)
         rule = searches[0].rule
         # Where no column is evident, a flexible model must explain more than a few lucky ones would.
         least = -np.inf if rule.evident else np.sqrt(_LUCKY_COLUMNS * 2 * np.log(n_columns) / rule.n_rows)
 
-        def worth(finding: Finding) -> float:
+        def worth(finding: BestSubset) -> float:
             return float(rule.worth(job.constraints.sizes(finding.mask), finding.score, found.score))
 
         for model in others:
@@ -113,7 +113,7 @@ class Auto(Method):
                 found.path.ranking = found.path.ranking._replace(remark=rival.path.ranking.remark)
         return best, searches, found
 
-    def _run(self, search: Search, task: RankingTask) -> Finding:
+    def _run(self, search: Search, task: RankingTask) -> BestSubset:
         try:
             rankings = self.rankings(search.guide.settings.model, task)
         except KeyboardInterrupt:
@@ -132,16 +132,16 @@ def finish_with_best_model(job: Job, mask: np.ndarray) -> Selection:
     return job.finish(job.engine("choice").result(mask))
 
 
-def _account(job: Job, model: Model, searches: list[Search], found: Finding) -> Account:
+def _account(job: Job, model: Model, searches: list[Search], found: BestSubset) -> Account:
     guide, rivals = searches[0].guide, (search.guide.settings.model.name for search in searches[1:])
     return Account(
         len(guide.scorer.splits), len(guide.data), (job.settings.model.name, *rivals),
-        None if model.guide() is model else model.guide().describe(),
+        None if model.guide() is model else guide.settings.model.describe(),
         guide.settings.metric.is_smooth, found.path.ranking.words,
     )  # fmt: skip
 
 
-def _settle(job: Job, engine: Engine, found: Finding, relevance: np.ndarray) -> np.ndarray:
+def _settle(job: Job, engine: Engine, found: BestSubset, relevance: np.ndarray) -> np.ndarray:
     """Score the guide's choice on all rows with the user's metric, and other sizes where that matters."""
     model, size, path = job.settings.model, int(job.constraints.sizes(found.mask)), found.path
     masks, scores = engine.evaluate(found.mask)
@@ -159,7 +159,7 @@ def _settle(job: Job, engine: Engine, found: Finding, relevance: np.ndarray) -> 
     return masks[worths.argmax()]
 
 
-def _finish(job: Job, engine: Engine, found: Finding, mask: np.ndarray, n_probes: int) -> Selection:
+def _finish(job: Job, engine: Engine, found: BestSubset, mask: np.ndarray, n_probes: int) -> Selection:
     path = found.path
     if job.settings.tolerance is not None:
         sizes, n_in_a_row = np.unique(np.round(1.15 ** np.arange(np.log(path.largest) / np.log(1.15) + 1))), 0

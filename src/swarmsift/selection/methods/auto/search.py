@@ -11,7 +11,7 @@ from swarmsift.models.knn.ties import tie_risk
 from swarmsift.models.ranking import Ranking
 from swarmsift.search import Engine, Flips
 from swarmsift.selection.job import Job
-from swarmsift.selection.methods.auto.path import Path, by_value_for_money
+from swarmsift.selection.methods.auto.path import Prefixes, by_value_for_money
 from swarmsift.selection.methods.auto.sizing import SizeRule
 
 # The standard errors by which a later ranking or model must beat the first, and a pruned subset the unpruned.
@@ -21,12 +21,12 @@ MOST_MARKDOWN = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class BestSubset:
     """A model's best subset, its score on the guide, and the path that it lies on or was pruned from."""
 
     mask: np.ndarray
     score: float
-    path: Path
+    path: Prefixes
 
 
 class Search:
@@ -42,21 +42,21 @@ class Search:
         is_accuracy = guide.settings.metric.scale in ("share", "correlation") and guide.data.target.n_classes
         self._marked_below = evident if model.votes and has_room and is_accuracy else 0
 
-    def run(self, rankings: Sequence[Ranking]) -> Finding:
+    def run(self, rankings: Sequence[Ranking]) -> BestSubset:
         """Each ranking holds every free bit."""
         constraints, rule = self.guide.constraints, self.rule
         # A plain ranking has an edge only where a few columns are evident.
         rankings = [one for one in rankings if not one.is_plain or 0 < rule.evident <= rule.ceiling]
         if constraints.limits.has_costs:
             rankings.append(rankings[0]._replace(bits=by_value_for_money(constraints, rankings[0].bits)))
-        paths = [Path(constraints, self.evaluate, ranking) for ranking in rankings]
+        paths = [Prefixes(constraints, self.evaluate, ranking) for ranking in rankings]
         if rankings[0].is_diffuse:
             paths[0].visit([rule.ceiling])
         else:
             self._climb(paths, 2**0.5 if self._is_thorough else 2)
         if not any(len(path.scores) for path in paths):
             mask = constraints.repair(paths[0].mask_near(rule.floor)[None], self.guide.rng)[0]
-            return Finding(mask, -np.inf, paths[0])
+            return BestSubset(mask, -np.inf, paths[0])
         path, best = self._worthiest(paths)
         if self._is_thorough:
             path.visit([*path.sizes[best] * 1.1 ** np.arange(-7, 8), *range(1, 51)])
@@ -65,7 +65,7 @@ class Search:
                 size = path.sizes[self._worthiest([path])[1]]
                 path.visit([size / ratio, size * ratio])
         best = self._worthiest([path])[1]
-        found = Finding(path.masks[best], path.scores[best], path)
+        found = BestSubset(path.masks[best], path.scores[best], path)
         may_prune = path.ranking.has_copies and found.mask.sum() <= (50 if self._is_thorough else 8)
         return self._pruned(found) if may_prune else found
 
@@ -77,7 +77,7 @@ class Search:
             scores[row] -= min(tie_risk(values, data.target.values) / 2, MOST_MARKDOWN)
         return batch, scores
 
-    def _climb(self, paths: list[Path], ratio: float) -> None:
+    def _climb(self, paths: list[Prefixes], ratio: float) -> None:
         """Score each path from the floor down, then up to the ceiling and well past the best size."""
         top = self.rule.floor
         for size in top / ratio ** np.arange(np.log(top) / np.log(ratio) + 1):
@@ -96,7 +96,7 @@ class Search:
             for path in paths:
                 path.visit([top])
 
-    def _worthiest(self, paths: list[Path]) -> tuple[Path, int]:
+    def _worthiest(self, paths: list[Prefixes]) -> tuple[Prefixes, int]:
         """The best path, and which of its scored subsets is the best."""
         scored, rule, worths = [path for path in paths if len(path.scores)], self.rule, []
         best = max(path.scores.max() for path in scored)
@@ -107,7 +107,7 @@ class Search:
         winner = int(np.argmax([worth.max() for worth in worths]))
         return scored[winner], int(worths[winner].argmax())
 
-    def _pruned(self, found: Finding) -> Finding:
+    def _pruned(self, found: BestSubset) -> BestSubset:
         """Drop one bit at a time while that clearly pays."""
         constraints, rule, mask, score = self.guide.constraints, self.rule, found.mask, found.score
         while len(members := np.flatnonzero(mask & ~constraints.include)):
@@ -119,4 +119,4 @@ class Search:
             ):
                 break
             mask, score = drops[int(worths.argmax())], scores[worths.argmax()]
-        return Finding(mask, score, found.path)
+        return BestSubset(mask, score, found.path)

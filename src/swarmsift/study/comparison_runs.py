@@ -23,12 +23,12 @@ from swarmsift.selection.selector import DEFAULTS
 from swarmsift.selection.settings import Settings
 from swarmsift.selection.setup import set_up
 from swarmsift.study.datasets import digest_of
-from swarmsift.study.methods import Entrant
+from swarmsift.study.methods import ComparedMethod
 from swarmsift.study.protocol import Protocol, hold_out
-from swarmsift.study.runner import Study, data_part, unbroken
+from swarmsift.study.runner import Study, data_part, raise_if_interrupted
 
 
-class Entry(NamedTuple):
+class SearchSettings(NamedTuple):
     """What one method searches with on one data set."""
 
     settings: Settings
@@ -36,13 +36,13 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedDataset:
     """A data set, checked and audited once for all its runs. `settings` are the study's, which judge."""
 
     data: Dataset
     settings: Settings
     candidates: Candidates
-    entries: dict[str, Entry]
+    entries: dict[str, SearchSettings]
     second_metric: Metric | None
     model_name: str
     digest: str
@@ -55,12 +55,12 @@ class Prepared:
 def prepare(
     name: str,
     given: tuple[Any, ...],
-    shared: dict[str, Any],
-    methods: dict[str, Entrant],
+    given_settings: dict[str, Any],
+    methods: dict[str, ComparedMethod],
     second_scoring: Any,
-) -> Prepared:
-    """Without an estimator in `shared`, it is the papers' 5-NN, or Cox's model for survival."""
-    arguments, where = DEFAULTS | shared | {"n_jobs": 1}, f"Data set {name!r}"
+) -> PreparedDataset:
+    """Without an estimator in `given_settings`, it is the papers' 5-NN, or Cox's model for survival."""
+    arguments, where = DEFAULTS | given_settings | {"n_jobs": 1}, f"Data set {name!r}"
     try:
         setup = set_up(arguments, *given, is_protocol=True)
         settings, data = setup.settings, setup.data
@@ -68,20 +68,24 @@ def prepare(
         second = None if second_scoring is None else Metric(second_scoring, data.target)
         if second is not None:
             second.output_from(settings.model.outputs(data.target))
-        entries = dict.fromkeys(methods, Entry(settings, candidates.identifiers))
+        entries = dict.fromkeys(methods, SearchSettings(settings, candidates.identifiers))
         for label, method in methods.items():
             if method.settings:
                 where = f"{label!r} on {name!r}"
                 own = set_up(
                     arguments | {"task": data.target.task} | method.settings, *given, is_protocol=True
                 )
-                entries[label] = Entry(own.settings, _checked_candidates(own.settings, data).identifiers)
+                entries[label] = SearchSettings(
+                    own.settings, _checked_candidates(own.settings, data).identifiers
+                )
     except ValueError as error:
         raise ValueError(f"{where}: {error}") from error
     model = (
         settings.model.name if isinstance(arguments["estimator"], str) else as_plain(arguments["estimator"])
     )
-    return Prepared(data, settings, candidates, entries, second, model, digest_of(setup.given.labelled()))
+    return PreparedDataset(
+        data, settings, candidates, entries, second, model, digest_of(setup.given.labelled())
+    )
 
 
 def method_part(label: str) -> str:
@@ -89,9 +93,9 @@ def method_part(label: str) -> str:
 
 
 @dataclass
-class Contest(Study):
-    datasets: dict[str, Prepared]
-    methods: dict[str, Entrant]
+class ComparisonStudy(Study):
+    datasets: dict[str, PreparedDataset]
+    methods: dict[str, ComparedMethod]
     protocol: Protocol
     seed: int
 
@@ -113,7 +117,7 @@ class Contest(Study):
         except Exception as error:  # a user's rule or model may raise anything
             raise ValueError(f"{label!r} failed on {name!r}. {cause_of(error)}") from error
 
-    def _run(self, prepared: Prepared, label: str, run: int) -> dict[str, Any]:
+    def _run(self, prepared: PreparedDataset, label: str, run: int) -> dict[str, Any]:
         judge, seed, split = prepared.settings, self.seed_of(run), self.split(prepared.data, run)
         is_multi_objective = getattr(self.methods[label].search, "multi_objective", False)
 
@@ -168,7 +172,7 @@ class Contest(Study):
         } | _second_score(prepared, split, winner)
 
     def _search(
-        self, prepared: Prepared, label: str, data: Dataset, shared: Candidates, seed: int
+        self, prepared: PreparedDataset, label: str, data: Dataset, shared: Candidates, seed: int
     ) -> tuple[Selection, float]:
         """The choice, and the CPU seconds that it took."""
         (own, identifiers), search = prepared.entries[label], self.methods[label].search
@@ -177,7 +181,7 @@ class Contest(Study):
         most = min(filter(None, (self.protocol.max_evals_of(search), own.max_evals)), default=None)
         started = time.thread_time()
         chosen = select(settings, data, candidates, self.budget(most, own.patience), seed)
-        unbroken(chosen.search)
+        raise_if_interrupted(chosen.search)
         return chosen, time.thread_time() - started
 
 
@@ -196,7 +200,7 @@ def _front_of(chosen: Selection) -> dict[int, Subset]:
     return {int(size): chosen.front[int(size)] for size in sizes[non_dominated(scores, sizes)]}
 
 
-def _second_score(prepared: Prepared, split: Any, winner: Contender) -> dict[str, float]:
+def _second_score(prepared: PreparedDataset, split: Any, winner: Contender) -> dict[str, float]:
     if prepared.second_metric is None:
         return {}
     train, test = map(prepared.data.take, split)
