@@ -1,8 +1,9 @@
-"""Whole commands, as a shell sees them: python -m benchmarks.commands [tables] [scale] [compiling]
+"""Whole commands, as a shell sees them: python -m benchmarks.commands [tables] [scale] [compiling] [twins]
 
 "LightGBM fits" is the command's CPU time over that of one default LightGBM fit on the same table.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -15,8 +16,11 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import DATA, heading, path_of, row, synthetic
-from swarmsift import read_table
+import swarmsift
+from benchmarks.timing import DATA, heading, path_of, row, seconds, synthetic
+from swarmsift.data import Dataset
+from swarmsift.data.audit.dependence import find_dependence
+from swarmsift.selection import SavedSelection
 
 COLUMNS = "swarmsift ...", "Seconds", "CPU seconds", "LightGBM fits", "Peak GB"
 TARGETS = {"fraud": "FraudFound_P", "resumes": "call"}
@@ -48,7 +52,7 @@ def one_fit(path, target=None):
 
 
 def fit_seconds(path, target):
-    X, y = read_table(path, target)
+    X, y = swarmsift.read_table(path, target)
     X = X.select_dtypes(exclude="datetime")
     X.columns = [f"c{j}" for j in range(X.shape[1])]
     has_classes = y.dtype.kind == "O" or y.nunique() <= 10
@@ -103,6 +107,42 @@ def scale(folder):
     measure("discover", path, fit=one_fit(path))
 
 
+def twins(folder):
+    heading(
+        "Each command, and its Python twin once that is loaded", "Table", "Command", "Seconds", "In Python"
+    )
+    model, saved, out = folder / "model.json", folder / "saved.json", folder / "out.csv"
+    for name in "wdbc", "pol":
+        path = path_of(name)
+
+        def read(path=path):
+            return swarmsift.read_table(path)
+
+        def assess():
+            return swarmsift.assess(swarmsift.FeatureSelector(n_jobs=-1), *read(), random_state=0)
+
+        jobs = [
+            (["select", path, "--save-model", model, "--save", saved], assess),
+            (["predict", model, path, "--out", out], lambda: swarmsift.load_model(model).predict(read()[0])),
+            (["apply", saved, path, "--out", out], lambda: read()[0][SavedSelection.load(saved).selected]),
+            (["discover", path], lambda: swarmsift.discover(*read())),
+            (
+                ["compare", path, "--search", "bpso", "random", "--runs", 3, "--max-evals", 50],
+                lambda path=path: swarmsift.compare([path], ["bpso", "random"], 3, 50, n_jobs=-1),
+            ),
+        ]
+        for arguments, twin in jobs:
+            command = min(run(arguments).seconds for _ in range(2))
+            row(name, f"`{arguments[0]}`", f"{command:.1f}", f"{seconds(lambda _, twin=twin: twin(), 2):.2f}")
+        data = Dataset.of(*read()).usable()
+        row(
+            name,
+            "of `select`, the audit of rows",
+            "",
+            f"{seconds(lambda _, data=data: find_dependence(data)):.2f}",
+        )
+
+
 def compiling(folder):
     heading("With no kernel compiled yet", "swarmsift ...", "Compiling adds, in seconds")
     for name in "sonar", "attrition":
@@ -112,9 +152,10 @@ def compiling(folder):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(swarmsift.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         for name in "sonar", "attrition", "steel_faults", "ames":  # compiles whatever is not compiled yet
             run(["select", path_of(name), "--outer-folds", 2, "--repeats", 1])
-        for part in tables, scale, compiling:
+        for part in tables, scale, compiling, twins:
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(folder))
