@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import samples
+from benchmarks.verdict import simulate
 from swarmsift import FeatureSelector, assess, read_table
 from swarmsift.assessment import nested
 from swarmsift.cli import main
@@ -298,3 +299,16 @@ def test_noise_gets_the_model_that_can_shrink_to_a_constant(seed):
 def test_a_signal_that_seldom_changes_the_likeliest_class_is_not_called_chance(shared):
     result = assess(FeatureSelector(), *read_table(shared / "data/papers/breast-cancer.arff"), random_state=0)
     assert result.has_signal and "no better than chance" not in result.verdict
+
+
+def test_one_lucky_column_that_every_fold_picks_is_not_signal():
+    result, truth = simulate(SOURCES["noise, rare class"], 112)
+    assert result.score > 0.65 and not result.has_signal
+    assert result.interval[0] < 0.5 < truth < result.interval[1]
+
+
+@pytest.mark.parametrize("draw", [102, 119])
+def test_a_barely_evident_column_does_not_let_a_flexible_model_fit_noise(draw):
+    source = SOURCES["noise, amounts"]
+    X, y = source.draw(np.random.default_rng(draw), source.rows)
+    assert FeatureSelector(random_state=draw).fit(X, y).estimator_name_ == "penalised_linear"

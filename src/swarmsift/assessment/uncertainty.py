@@ -26,10 +26,11 @@ WIDENING = 1.35
 # upper end reaches further by this much times the share of rows held out: half as far again with five folds.
 LEARNING = 2.5
 
-# In standard errors; pure noise gets this far in about one draw of forty.
-CLEAR_ASSOCIATION = 2.6
+# One lucky column wins in every fold, so noise passes a bar more often than its level says. Signal is
+# therefore claimed at this level, and not at the interval's.
+SIGNAL_LEVEL = 0.98
 # Probabilities show a signal that seldom changes the likeliest class. As a second try, they must go further.
-CLEAR_LEANING = 3.1
+SECOND_TRY = 1.15
 # Fewer groups say too little of their own spread, so the rows' spread is measured beside it.
 FEW_GROUPS = 10
 
@@ -100,9 +101,13 @@ class HeldOutStatistics:
         # Training rows can mislead a constant guess, which would make it easy to beat.
         chance = max(learnt, self._metric.blind_score)
         hurdle = max(chance, self._chance_with_hindsight())
+        level = SIGNAL_LEVEL if self._test_share else LEVEL
+        lowest = self.interval(level)[0]
         # Pairing sharpens the test where a constant guess errs on the same rows, and blunts it elsewhere.
-        is_paired = self._metric.scale != "skill" and differences["chance"].low > hurdle - learnt
-        beats_chance = bool(interval[0] > hurdle or is_paired)
+        is_paired = self._metric.scale != "skill" and self.difference("chance", level).low > hurdle - learnt
+        beats_chance = bool(lowest > hurdle or is_paired)
+        if not beats_chance and interval[0] > hurdle:  # or the interval would say more than the sentence
+            interval = lowest, interval[1]
         # Folds that fit noise do worse than a constant, which the final model may well come close to.
         if self._test_share and interval[1] < hurdle:
             interval = interval[0], hurdle
@@ -119,10 +124,10 @@ class HeldOutStatistics:
             has_signal=beats_chance or self._shows_signal(),
         )
 
-    def interval(self) -> tuple[float, float]:
-        """Where the score of the selection made on all rows lies, on new rows, at the 95% level."""
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """Where the score of the selection made on all rows lies, on new rows."""
         estimate = self._estimate("selection")
-        error, reach = self._error(estimate)
+        error, reach = self._error(estimate, level)
         upward = reach * (1 + LEARNING * self._test_share)
         best = estimate.score
         # A stretch of time varies less than the whole, so a share of its variance is the harder to explain.
@@ -130,11 +135,11 @@ class HeldOutStatistics:
             best = max(best, np.median(estimate.replicates[0]))
         return float(self._bound(estimate.score, error, -reach)), float(self._bound(best, error, upward))
 
-    def difference(self, baseline: str) -> Difference:
+    def difference(self, baseline: str, level: float = LEVEL) -> Difference:
         ours, theirs = self._estimate("selection"), self._estimate(baseline)
         paired = [one - other for one, other in zip(ours.replicates, theirs.replicates, strict=False)]
         gain = _Estimate(ours.score - theirs.score, ours.fold_scores - theirs.fold_scores, paired)
-        margin = math.prod(self._error(gain))
+        margin = math.prod(self._error(gain, level))
         return Difference(gain.score, gain.score - margin, gain.score + margin)
 
     def _shows_signal(self) -> bool:
@@ -143,14 +148,15 @@ class HeldOutStatistics:
         pairs = self._data.target.holding(self._truth).beside(
             np.concatenate([one.predicted for one in outcomes])
         )
-        if self._association(pairs) > CLEAR_ASSOCIATION:
+        clear = self._widening * special.ndtri((1 + SIGNAL_LEVEL) / 2)
+        if self._association(pairs) > clear:
             return True
         known = [one.proba for one in outcomes if one.proba is not None]
         if len(known) < len(outcomes):
             return False
         proba = np.concatenate(known)
         pairs = [(self._truth == code, proba[:, code]) for code in np.unique(self._truth)]
-        return self._association(pairs) > CLEAR_LEANING
+        return bool(self._association(pairs) > SECOND_TRY * clear)
 
     def _association(self, pairs: list[tuple[np.ndarray, np.ndarray]]) -> float:
         """In standard errors above none."""
@@ -229,13 +235,13 @@ class HeldOutStatistics:
         except Exception:  # undefined on these rows, or a user's scorer that needs the real model
             return math.nan
 
-    def _error(self, estimate: _Estimate) -> tuple[float, float]:
+    def _error(self, estimate: _Estimate, level: float) -> tuple[float, float]:
         """A standard error, and how many of them reach the ends of an interval."""
         samples = [values[np.isfinite(values)] for values in estimate.replicates or [estimate.fold_scores]]
         count = len(samples[0])
         if count < 2:
             return math.nan, math.nan
-        reach = float(special.stdtrit(count - 1, (1 + LEVEL) / 2))
+        reach = float(special.stdtrit(count - 1, (1 + level) / 2))
         if not estimate.replicates:
             # Nadeau and Bengio's correction for folds with shared training rows (Machine Learning 52, 2003).
             overlap = self._test_share / (1 - self._test_share)
@@ -245,7 +251,7 @@ class HeldOutStatistics:
         if not by_row:
             return self._widening * math.sqrt(by_unit), reach
         # Only what the groups add to the rows' own spread is as uncertain as their number makes it.
-        normal = float(special.ndtri((1 + LEVEL) / 2))
+        normal = float(special.ndtri((1 + level) / 2))
         added = max(by_unit - by_row[0], 0) * (reach / normal) ** 2
         return math.sqrt(self._widening**2 * by_row[0] + added), normal
 

@@ -7,10 +7,7 @@ from swarmsift.search import Engine
 from swarmsift.selection.job import Job
 from swarmsift.selection.methods.auto.path import Prefixes
 from swarmsift.selection.methods.auto.search import HANDICAP, BestSubset
-from swarmsift.selection.methods.auto.sizing import SizeRule
-
-# The favourite gains only columns that are relevant at this false discovery rate, so no noise.
-FALSE_DISCOVERIES = 0.01
+from swarmsift.selection.methods.auto.sizing import BEYOND_DOUBT, SizeRule
 
 
 def settle_finalists(job: Job, engine: Engine, found: BestSubset, relevance: np.ndarray) -> np.ndarray:
@@ -21,7 +18,7 @@ def settle_finalists(job: Job, engine: Engine, found: BestSubset, relevance: np.
     """
     constraints, bits = job.constraints, found.path.ranking.bits
     is_evident = np.zeros(len(relevance))
-    is_evident[np.argsort(-relevance, kind="stable")[: count_evident(relevance, FALSE_DISCOVERIES)]] = 1
+    is_evident[np.argsort(-relevance, kind="stable")[: count_evident(relevance, BEYOND_DOUBT)]] = 1
     order = np.r_[bits[found.mask[bits]], bits[(~found.mask & (job.by_bit(is_evident) > 0))[bits]]]
     path = Prefixes(constraints, engine.evaluate, found.path.ranking._replace(bits=order))
     size = int(constraints.sizes(found.mask))

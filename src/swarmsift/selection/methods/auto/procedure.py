@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from swarmsift.data.association import associate
+from swarmsift.data.association import associate, count_evident
 from swarmsift.data.citation import Description
 from swarmsift.models import Model
 from swarmsift.models.ranking import Ranking, RankingTask
@@ -15,7 +15,7 @@ from swarmsift.selection.job import Job, Method, Selection
 from swarmsift.selection.methods.auto.finalists import settle_finalists
 from swarmsift.selection.methods.auto.guide import MOST_ROWS, guide_for, ranking_task, without_unread
 from swarmsift.selection.methods.auto.search import HANDICAP, BestSubset, Search
-from swarmsift.selection.methods.auto.sizing import SizeRule
+from swarmsift.selection.methods.auto.sizing import BEYOND_DOUBT, SizeRule
 
 # Up to so many rows, a model without a smooth guide of its own ranks even if it is not yet ahead.
 _FEW_ROWS = 1000
@@ -83,8 +83,9 @@ class Auto(Method):
         best, found = first, self._run(searches[0], task)
         n_rows, n_columns = len(job.data), len(relevance)
         rule = searches[0].rule
-        # Where no column is evident, a flexible model must explain more than a few lucky ones would.
-        least = -np.inf if rule.evident else np.sqrt(_LUCKY_COLUMNS * 2 * np.log(n_columns) / rule.n_rows)
+        # Where no column is beyond doubt, a flexible model must explain more than a few lucky ones would.
+        by_luck = np.sqrt(_LUCKY_COLUMNS * 2 * np.log(n_columns) / rule.n_rows)
+        least = -np.inf if count_evident(relevance, BEYOND_DOUBT) else by_luck
 
         def worth(finding: BestSubset) -> float:
             return float(rule.worth(job.constraints.sizes(finding.mask), finding.score, found.score))

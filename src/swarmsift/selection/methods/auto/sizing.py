@@ -8,7 +8,8 @@ from swarmsift.data.association import count_evident
 from swarmsift.selection.job import Job
 from swarmsift.selection.methods.auto.guide import row_weights
 
-FALSE_DISCOVERIES = 0.2
+# The false discovery rates at which a column is evident, and at which it is beyond doubt.
+FALSE_DISCOVERIES, BEYOND_DOUBT = 0.2, 0.01
 COLUMNS_PER_ROOT_CLASS = 16
 # With fewer rows to a class, each column is a noisier guess, and it takes more of them to even that out.
 AMPLE_CLASS = 20
@@ -45,7 +46,7 @@ class SizeRule:
     def of(cls, job: Job, relevance: np.ndarray) -> SizeRule:
         evident, metric = count_evident(relevance, FALSE_DISCOVERIES), job.settings.metric
         # Where a few columns stand out, those that just pass are mostly noise, and a smooth guide can tell.
-        if metric.is_smooth and evident <= 4 * (certain := count_evident(relevance, FALSE_DISCOVERIES / 20)):
+        if metric.is_smooth and evident <= 4 * (certain := count_evident(relevance, BEYOND_DOUBT)):
             evident = certain
         appetite, n_classes = job.settings.model.appetite, max(len(np.unique(job.data.target.strata)), 2)
         appetite *= np.sqrt(max(1, AMPLE_CLASS * n_classes / len(job.data)))
