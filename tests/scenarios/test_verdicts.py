@@ -302,13 +302,13 @@ def test_a_signal_that_seldom_changes_the_likeliest_class_is_not_called_chance(s
 
 
 def test_one_lucky_column_that_every_fold_picks_is_not_signal():
-    result, truth = simulate(SOURCES["noise, rare class"], 112)
+    result, truth = simulate(samples.SOURCES["noise, rare class"], 112)
     assert result.score > 0.65 and not result.has_signal
     assert result.interval[0] < 0.5 < truth < result.interval[1]
 
 
 @pytest.mark.parametrize("draw", [102, 119])
 def test_a_barely_evident_column_does_not_let_a_flexible_model_fit_noise(draw):
-    source = SOURCES["noise, amounts"]
+    source = samples.SOURCES["noise, amounts"]
     X, y = source.draw(np.random.default_rng(draw), source.rows)
     assert FeatureSelector(random_state=draw).fit(X, y).estimator_name_ == "penalised_linear"
