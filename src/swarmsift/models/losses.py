@@ -23,7 +23,7 @@ class Slope(NamedTuple):
     value: float
     residual: np.ndarray
     bend: Callable[[np.ndarray], float]
-    curvature: float
+    curvature: Callable[[], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,9 @@ class SquaredError(Loss):
 
     def slope(self, evidence: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Slope:
         value = float(self.of_rows(evidence, truth) @ weights)
-        return Slope(value, (truth - evidence) * weights, lambda change: float(change[0] ** 2 @ weights), 1.0)
+        return Slope(
+            value, (truth - evidence) * weights, lambda change: float(change[0] ** 2 @ weights), lambda: 1.0
+        )
 
 
 class LogLoss(Loss):
@@ -98,7 +100,7 @@ class LogLoss(Loss):
         return (target.values == self.codes[-len(self.start) :, None]).astype(float)
 
     def of_rows(self, evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        losses = _log_total_and_proba(evidence)[0] - (evidence * truth).sum(axis=0)
+        losses = _log_total_and_proba(evidence)[0] - _over_lines(evidence * truth)
         # A class that the training rows lack costs every subset the same.
         return losses if len(evidence) == 1 else losses * truth.any(axis=0)
 
@@ -107,10 +109,12 @@ class LogLoss(Loss):
 
         def bend(change: np.ndarray) -> float:
             moved = proba * change
-            return float(((moved * change).sum(axis=0) - moved.sum(axis=0) ** 2) @ weights)
+            return float((_over_lines(moved * change) - _over_lines(moved) ** 2) @ weights)
 
-        value = float((log_total - (evidence * truth).sum(axis=0)) @ weights)
-        curvature = float(((proba - proba * proba) @ weights).mean() / len(weights))
+        def curvature() -> float:
+            return float(((proba - proba * proba) @ weights).mean() / len(weights))
+
+        value = float((log_total - _over_lines(evidence * truth)) @ weights)
         return Slope(value, (truth - proba) * weights, bend, curvature)
 
 
@@ -141,7 +145,12 @@ class PartialLikelihood(Loss):
             return float(expected @ change[0] ** 2 - n_events @ (at_risk(risk * change[0]) / total) ** 2)
 
         value = float(n_events @ np.log(total) - events @ log_risk)
-        return Slope(value, (events - expected)[None], bend, float(events.mean()))
+        return Slope(value, (events - expected)[None], bend, events.mean)
+
+
+def _over_lines(values: np.ndarray) -> np.ndarray:
+    """Their sum. On a small table, a call that is spared counts."""
+    return values[0] if len(values) == 1 else np.add.reduce(values)
 
 
 def _log_total_and_proba(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -40,11 +40,15 @@ class Booster:
         self.n_train = len(train)
 
     def blank_evidence(self) -> np.ndarray:
-        return np.repeat(self.loss.start.astype(np.float32)[:, None], self.bins.shape[1], axis=1)
+        return self.loss.start.astype(np.float32)[:, None].repeat(self.bins.shape[1], axis=1)
 
     def grow(self, columns: np.ndarray, shape: EnsembleSize, evidence: np.ndarray) -> Trees:
         """Add an ensemble on these columns to the evidence of all rows."""
-        features = features_of(self._widths, columns)
+        features = (
+            columns.astype(np.intp)
+            if len(self.bins) == len(self._widths)
+            else features_of(self._widths, columns)
+        )
         n_lines, n_leaves, n_sums = len(evidence), shape.max_leaves, len(features) * self._n_bins
         n_rows, splits = (
             min(self.n_train, max(WINDOW_ROWS, int(self.n_train * WINDOW_SHARE))),

@@ -44,8 +44,8 @@ def solve(
         plain = _best_by_leave_one_out(axes, fit.slope.residual, weights)
         least = 0 if loss.is_quadratic else LEAST_PENALTY
         for _ in range(_TUNING_ROUNDS):
-            fit.descend(max(plain * fit.slope.curvature, least), _STEPS_PER_ROUND)
-        penalty = max(plain * fit.slope.curvature, least)
+            fit.descend(max(plain * fit.slope.curvature(), least), _STEPS_PER_ROUND)
+        penalty = max(plain * fit.slope.curvature(), least)
     fit.descend(penalty, _MOST_STEPS)
     coefficients = axes.coefficients(fit.weights_of_axes[:, :-1])
     return Solution(coefficients, fit.weights_of_axes[:, -1] - coefficients @ axes.means, penalty)
@@ -124,7 +124,7 @@ class _Fit:
 
     def descend(self, penalty: float, n_steps: int) -> None:
         ridge = np.append(np.full(len(self._spread) - 1, penalty), 0)
-        scale = 1 / (self._spread * self.slope.curvature + ridge + 1e-12)
+        scale = 1 / (self._spread * self.slope.curvature() + ridge + 1e-12)
         direction, last = 0 * self.weights_of_axes, None
         for _ in range(n_steps):
             position = self.weights_of_axes
