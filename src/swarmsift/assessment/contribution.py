@@ -17,7 +17,7 @@ from swarmsift.selection.candidates import Candidates
 from swarmsift.selection.settings import Settings
 
 MOST_ROWS = 3_000
-# How many columns get a loss, and how many of those a look for stand-ins: with a cheap model, and a slow one.
+# How many columns get a loss, and how many of those have swaps scored: with a cheap model, and a slow one.
 MOST_DROPPED = {True: 500, False: 40}
 MOST_SWAPPED = {True: 100, False: 10}
 MOST_STAND_INS = 3

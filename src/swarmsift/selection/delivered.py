@@ -70,7 +70,7 @@ class DeliveredModel(BaseEstimator):
     ) -> Self:
         """Become fitted. `inputs` names the columns of the user's whole table."""
         self.schema_, self.trained_, self.earlier_steps_ = schema, fitted, earlier_steps
-        self.fitted_ = fitted
+        self.fitted_ = fitted  # what answers: `trained_` itself, or its storable form
         self.reading_: dict[str, Any] = {"missing": [], "date_order": None}
         self.inputs_ = inputs if earlier_steps is None else earlier_steps.inputs
         self.depth_, needed = depth, {*self.columns, *(depth.columns if depth else ())}
