@@ -7,7 +7,7 @@ The constants are checked by simulation in benchmarks/verdict.py.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -274,7 +274,7 @@ class HeldOutStatistics:
 
     def _wilson(self, share: float, error: float, reach: float) -> float:
         """Wilson's bound for as many independent trials as give this error, so it stays within 0 and 1."""
-        plain = self._n_effective() / self._widening**2
+        plain = self._n_effective / self._widening**2
         trials = share * (1 - share) / error**2 if error > 1e-9 and 0 < share < 1 else plain
         if self._metric.counts_rows_alike:
             # Repeated folds average out the luck of the choice, but the delivered model is one such choice.
@@ -288,6 +288,7 @@ class HeldOutStatistics:
         bound = (share + pull / 2 + margin) / (1 + pull)
         return float(np.clip(bound, 0, share) if reach < 0 else np.clip(bound, share, 1))
 
+    @cached_property
     def _n_effective(self) -> float:
         """The rows that were tested, or fewer where the rows of a unit share their target."""
         rows = np.unique(self._tested)

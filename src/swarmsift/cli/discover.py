@@ -17,7 +17,7 @@ from swarmsift.cli.options import (
     tell_what_was_read,
     write_outputs,
 )
-from swarmsift.cli.roles import find_roles, take_apart
+from swarmsift.cli.roles import find_roles, split_by_role
 
 
 @click.command("discover", short_help="Find the columns that can be claimed, at a false discovery rate.")
@@ -43,7 +43,7 @@ def command(
 
     roles = find_roles(loaded, event=options["event"], groups=options["groups"])
     covariates = features(loaded, options["covariates"], "--covariates")
-    X, y, groups, _ = take_apart(loaded.X, loaded.y, None, roles, covariates)
+    X, y, groups, _ = split_by_role(loaded.X, loaded.y, None, roles, covariates)
     found = discover(
         X,
         y,

@@ -14,7 +14,7 @@ def find_roles(loaded: LoadedFile, **typed: str | None) -> dict[str, str]:
     return {role: feature(loaded, name, f"--{role}") for role, name in typed.items() if name is not None}
 
 
-def take_apart(
+def split_by_role(
     X: Any, y: Any, weights: Any, roles: dict[str, str], covariates: Collection[str] = ()
 ) -> tuple[Any, Any, Any, Any]:
     """The features, the outcome, the groups and the weights. Groups may be a covariate too."""

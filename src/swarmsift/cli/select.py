@@ -25,7 +25,7 @@ from swarmsift.cli.options import (
     tell_what_was_read,
     write_outputs,
 )
-from swarmsift.cli.roles import find_roles, take_apart
+from swarmsift.cli.roles import find_roles, split_by_role
 
 if TYPE_CHECKING:
     from swarmsift.assessment import Assessment
@@ -117,7 +117,7 @@ def command(
     roles = find_roles(loaded, event=event, groups=groups, weights=weights)
     event, settings = roles.get("event"), _settings(loaded, **options)
     covariates = settings["covariates"] or ()
-    X, y, group_labels, row_weights = take_apart(loaded.X, loaded.y, loaded.weights, roles, covariates)
+    X, y, group_labels, row_weights = split_by_role(loaded.X, loaded.y, loaded.weights, roles, covariates)
     on_test = {} if second is None else _test_arguments(second, loaded, roles, covariates)
     if groups is None and options["dependence"] == "auto":  # a sample sheet may say who is who
         group_labels = loaded.groups
@@ -212,7 +212,7 @@ def _test_arguments(
         if name not in found:
             console.note(f"The test file lacks {name!r}, so --{role} holds for the training rows only.")
     present = {role: name for role, name in roles.items() if name in found}
-    X, y, groups, weights = take_apart(X, y, test.weights, present, covariates)
+    X, y, groups, weights = split_by_role(X, y, test.weights, present, covariates)
     return {"test": (X, y), "test_groups": groups, "test_weight": weights}
 
 

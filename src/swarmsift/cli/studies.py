@@ -11,7 +11,7 @@ import click
 from swarmsift.cli import console
 from swarmsift.cli.declarations import option, takes
 from swarmsift.cli.options import check_scoring_options, load, parse_value, tell_what_was_read
-from swarmsift.cli.roles import find_roles, take_apart
+from swarmsift.cli.roles import find_roles, split_by_role
 
 if TYPE_CHECKING:
     from swarmsift.study.results import StudyResult
@@ -58,7 +58,7 @@ def reading(
             roles = find_roles(one, event=event, groups=groups)
         except ValueError as error:
             raise ValueError(f"{file!r}: {error}") from error
-        X, y, members, weights = take_apart(one.X, one.y, one.weights, roles)
+        X, y, members, weights = split_by_role(one.X, one.y, one.weights, roles)
         datasets.append((X, y, one.groups if members is None else members, weights))
     if not (is_watched := sys.stderr.isatty()):
         yield datasets

@@ -22,15 +22,11 @@ def apply_options(contents: Contents, options: ReadOptions) -> Contents:
     values = np.empty(frame.shape)
     values[:, numeric] = frame.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
     reader.blank_missing(values)
-    others, texts = {}, {}
+    others, texts, missing = {}, {}, options.gap_spellings
     for position in np.flatnonzero(~numeric).tolist():
         column = frame.iloc[:, position]
         if isinstance(column.dtype, pd.CategoricalDtype):
-            gaps = [
-                level
-                for level in column.cat.categories
-                if str(level).strip().lower() in options.gap_spellings
-            ]
+            gaps = [level for level in column.cat.categories if str(level).strip().lower() in missing]
             others[position] = column.array.remove_categories(gaps)
         elif column.dtype.kind in "bmM" and position not in as_labels:
             others[position] = column.array
